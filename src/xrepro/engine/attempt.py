@@ -35,14 +35,14 @@ class Attempt:
 
 
 def attempt(
-    ready: ReadyCase, supervisor: Share, examiner: Examiner, scratch: Path, new_folder: Callable[[], Path]
+    seen: Observation, ready: ReadyCase, supervisor: Share, examiner: Examiner, new_folder: Callable[[], Path]
 ) -> Attempt:
-    seen = supervised.run_once(ready, supervisor, scratch)
     tests, complaints = project_tests(seen, ready.case)
     fault = _our_fault(seen, ready)
     crashes = [] if fault else find_crashes(seen, ready, examiner, new_folder)
     if ready.bench.env["UNDER"] and seen.of("handed-over") and not all(crash.frames for crash in crashes):
-        crashes = _from_untraced_rerun(crashes, ready, supervisor, examiner, scratch / "rerun", new_folder)
+        with ready.bench.cache.scratch() as scratch:
+            crashes = _from_untraced_rerun(crashes, ready, supervisor, examiner, scratch, new_folder)
     outcome, reason = ("error", fault) if fault else _outcome(seen, ready, crashes, tests)
     expectation = ready.case.expectation(ready.bench.station.cell)
     output = ""

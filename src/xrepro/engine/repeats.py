@@ -32,8 +32,8 @@ class Tally:
         self._folders.append(folder)
         return folder
 
-    def add(self, attempt: Attempt) -> bool:
-        """Whether this run now stands for the task: the first unexpected one, else the first that failed."""
+    def add(self, attempt: Attempt) -> None:
+        """The run that stands for the task is the first unexpected one, else the first that failed."""
         self.counts[attempt.outcome] += 1
         self.seconds += attempt.seen.end.microseconds / 1e6
         self._kept += [self._capped(c, index) for index, c in enumerate(self._new(attempt), len(self._kept))]
@@ -44,7 +44,6 @@ class Tally:
                 remove_tree(folder)
         if self.chosen is None or _weight(attempt) > _weight(self.chosen):
             self.chosen = attempt
-        return self.chosen is attempt
 
     @property
     def runs(self) -> int:

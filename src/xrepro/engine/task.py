@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import traceback
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +17,7 @@ from xrepro.errors import InfrastructureError, Interrupted, Unavailable, UsageEr
 from xrepro.evidence.examine import Examiner
 from xrepro.evidence.sysroot import FileStore
 from xrepro.execute.leavings import files_to_keep
-from xrepro.execute.supervised import qemu_registers
+from xrepro.execute.supervised import qemu_registers, run_batch
 from xrepro.hosts.contract import Station
 from xrepro.model.matrix import Task
 from xrepro.model.result import BuildRecord, Result
@@ -120,12 +121,13 @@ class TaskRunner:
         )
         tally = Tally(self._folder.path, folder)
         with self._workshop.cache.scratch() as scratch:
-            for number in range(task.repeat):
-                latest = attempt(ready, site.supervisor, examiner, scratch / str(number), tally.new_folder)
-                if not tally.add(latest):
-                    remove_tree(scratch / str(number))
-                if latest.outcome == "skipped" and number == 0:
-                    break
+            while tally.runs < task.repeat and tally.counts != Counter(skipped=1):
+                place, before = scratch / str(tally.runs), tally.chosen
+                # The first run goes alone, since a case that skips itself is not repeated.
+                for seen in run_batch(ready, site.supervisor, place, task.repeat - tally.runs if before else 1):
+                    tally.add(attempt(seen, ready, site.supervisor, examiner, tally.new_folder))
+                if tally.chosen is before:
+                    remove_tree(place)
             chosen = tally.chosen
             assert chosen
             for path, name in files_to_keep(chosen.seen):

@@ -3,9 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
-
-from pydantic import TypeAdapter
+from typing import Any, Literal, get_args
 
 from xrepro.errors import InfrastructureError
 from xrepro.trees import read_tail
@@ -62,14 +60,28 @@ class Observation:
         return read_tail(self.folder / stream, limit)
 
 
-_EVENTS = TypeAdapter(tuple[Event, ...])
+def _fits(value: object, kind: Any) -> bool:
+    if isinstance(kind, type):
+        return isinstance(value, kind)
+    return any(value == option if isinstance(option, str) else _fits(value, option) for option in get_args(kind))
+
+
+def _event(line: str) -> Event:
+    """By hand, since importing pydantic would cost more than a whole run of a small case."""
+    known = {}
+    for name, value in json.loads(line).items():
+        if kind := Event.__annotations__.get(name):
+            known[name] = bool(value) if kind is bool and value in (0, 1) else value
+            if not _fits(known[name], kind):
+                raise ValueError(name)
+    return Event(**known)
 
 
 def read_observation(folder: Path, complaints: str) -> Observation:
     """`complaints` is what the host and the supervisor printed, for when the list has no end."""
     try:
-        events = _EVENTS.validate_python([json.loads(x) for x in read_tail(folder / "events", _LIMIT).split("\n") if x])
-    except (ValueError, RecursionError) as error:
+        events = tuple(_event(line) for line in read_tail(folder / "events", _LIMIT).split("\n") if line)
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InfrastructureError(f"the supervisor's record is damaged. {complaints}".strip()) from error
     if not events or events[-1].event != "end":
         raise InfrastructureError(f"the reproducer's supervisor did not finish. {complaints}".strip())

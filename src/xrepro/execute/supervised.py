@@ -1,7 +1,8 @@
-"""Runs a ready case once, under the supervisor."""
+"""Runs a ready case under the supervisor."""
 
 import math
 import shlex
+from itertools import takewhile
 from pathlib import Path
 
 from xrepro.build.case import ReadyCase
@@ -67,8 +68,15 @@ def collected_patterns(case: Case) -> list[str]:
 
 def run_once(ready: ReadyCase, supervisor: Share, scratch: Path, *, traced: bool = True) -> Observation:
     """`traced=False` leaves the cell's tracer out."""
+    return run_batch(ready, supervisor, scratch, 1, traced=traced)[0]
+
+
+def run_batch(
+    ready: ReadyCase, supervisor: Share, scratch: Path, most: int, *, traced: bool = True
+) -> list[Observation]:
+    """One run, and then up to `most` in all for as long as each leaves the host as it found it."""
     station, case = ready.bench.station, ready.case
-    out = Share("out", scratch / "out", "write", ready.share.key)
+    out = Share("out", scratch.resolve() / "out", "write", ready.share.key)
     (out.path / "logs").mkdir(parents=True)
     place = station.place(out)
     timeout = case.timeout * slowdown(station)
@@ -90,6 +98,9 @@ def run_once(ready: ReadyCase, supervisor: Share, scratch: Path, *, traced: bool
     else:
         options |= {"emulated": int(station.execution == "qemu-user"), "pc-offset": registers.pc if registers else -1}
     argv = [f"{station.place(supervisor)}/supervisor"]
+    if most > 1 and station.isolated:
+        options["runs"] = most
+        argv += [word for share in ready.shares for word in ("--watch", station.place(share))]
     argv += [word for name, value in options.items() for word in (f"--{name}", str(value))]
     argv += [word for name in case.ignore_crashes for word in ("--ignore", Path(name).name)]
     for pattern in collected_patterns(case):
@@ -114,7 +125,9 @@ def run_once(ready: ReadyCase, supervisor: Share, scratch: Path, *, traced: bool
     )
     open_up(out.path)
     complaints = "It passed its own deadline." if status is None else read_tail(log, 2000)
-    return read_observation(out.path, complaints)
+    earlier = (out.path / "earlier" / str(number) for number in range(1, most))
+    folders = [*takewhile(lambda folder: folder.is_dir() and folder == folder.resolve(), earlier), out.path]
+    return [read_observation(folder, complaints) for folder in folders]
 
 
 def _tool_settings(ready: ReadyCase, logs: str) -> dict[str, str]:

@@ -33,6 +33,7 @@ static int visit(const char *path, const struct stat *status, int type, struct F
 }
 
 void collect_files(void) {
+    collected = 0;
     for (current = 0; current < options.collect_count; current++)
         nftw(options.collect[current][0], visit, 32, FTW_PHYS);
 }

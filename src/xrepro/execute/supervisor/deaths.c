@@ -15,7 +15,7 @@
 #define MAX_RECORDED (4 * MAX_TASKS) /* threads of dead processes */
 
 static pid_t recorded[MAX_RECORDED];
-static int recorded_count;
+static int recorded_count, programs_seen;
 static double recording_time;
 
 /* An emulator turns a real fault into a plain signal to itself, so the address is kept from the first. */
@@ -87,13 +87,12 @@ static bool is_ignored(const char *name) {
 /* Reports each program that runs without an emulator once, so that a stray native binary is noticed. */
 void note_exec(pid_t pid) {
     static char seen[MAX_LIST][PATH_MAX];
-    static int count;
-    char *path = seen[count];
+    char *path = seen[programs_seen];
     unsigned char header[21];
-    if (count == MAX_LIST - 1 || !executable_of(pid, path, PATH_MAX) || !strncmp(path, "/usr/", 5)) return;
-    for (int i = 0; i < count; i++)
+    if (programs_seen == MAX_LIST - 1 || !executable_of(pid, path, PATH_MAX) || !strncmp(path, "/usr/", 5)) return;
+    for (int i = 0; i < programs_seen; i++)
         if (!strcmp(seen[i], path)) return;
-    count++;
+    programs_seen++;
     if (is_emulated(pid) || read_file(path_of("/proc/%d/exe", pid), (char *)header, sizeof header) < 20) return;
     event_begin("exec");
     event_text("path", path);
@@ -206,6 +205,13 @@ double take_recording_time(void) {
     double seconds = recording_time;
     recording_time = 0;
     return seconds;
+}
+
+/* Makes ready for another run, which is possible only if this one had no death to record. */
+bool forget_run(void) {
+    programs_seen = 0;
+    last_fault.tid = 0;
+    return !recorded_count;
 }
 
 /* Covers the deaths that come without a stop, and all that we see when ptrace is refused. */

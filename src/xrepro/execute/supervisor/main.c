@@ -31,6 +31,9 @@ static char **parse(char **argv) {
         else if (!strcmp(name, "--collected-bytes")) options.max_collected_bytes = atoll(value);
         else if (!strcmp(name, "--emulated")) options.emulated = atoi(value);
         else if (!strcmp(name, "--pc-offset")) options.pc_offset = atol(value);
+        else if (!strcmp(name, "--runs")) options.runs = atol(value);
+        else if (!strcmp(name, "--watch") && options.watch_count < MAX_LIST)
+            options.watch[options.watch_count++] = value;
         else if (!strcmp(name, "--ignore") && options.ignore_count < MAX_LIST)
             options.ignore[options.ignore_count++] = value;
         else if (!strcmp(name, "--collect") && argv[2] && options.collect_count < MAX_LIST) {
@@ -55,6 +58,7 @@ static pid_t start(char **command, bool *traced) {
     int out = output_open(0), err = output_open(1), gate[2];
     char go;
     if (pipe2(gate, O_CLOEXEC)) die("pipe");
+    prctl(PR_SET_DUMPABLE, 1); /* after an earlier run, or the child could not be traced */
     pid_t child = fork();
     if (child < 0) die("fork");
     if (child == 0) {
@@ -88,21 +92,9 @@ static void end_all(void) {
     }
 }
 
-int main(int argc, char **argv) {
-    (void)argc;
-    char **command = parse(argv + 1);
+/* Returns whether all of its processes ended by themselves, and none crashed. */
+static bool run(char **command, int signals, int listener) {
     report_open();
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGCHLD, SIG_DFL);
-    sigset_t watched;
-    sigemptyset(&watched);
-    sigaddset(&watched, SIGCHLD);
-    if (getpid() != 1) sigaddset(&watched, SIGTERM), sigaddset(&watched, SIGHUP);
-    sigprocmask(SIG_BLOCK, &watched, NULL);
-    int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
-
-    int listener = guard_install();
     bool traced, running = true, alive = true;
     double started = now(), deadline = started + options.timeout, seconds = 0;
     pid_t child = start(command, &traced);
@@ -113,7 +105,7 @@ int main(int argc, char **argv) {
         double left = deadline - now(), longest = guard_take_back() ? 0.02 : 60;
         poll(sources, 4, (int)((left < 0 ? 0 : left < longest ? left : longest) * 1000) + 1);
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
-            if (info.ssi_signo != SIGCHLD) return end_all(), 143;
+            if (info.ssi_signo != SIGCHLD) end_all(), _exit(143);
         if (sources[1].revents & POLLIN) guard_hand_over(listener);
         output_drain();
         int status;
@@ -143,5 +135,24 @@ int main(int argc, char **argv) {
     else event_text("signal", signal_name(WTERMSIG(result)));
     event_number("stragglers", alive && !running);
     event_end();
+    return !alive && forget_run();
+}
+
+int main(int argc, char **argv) {
+    (void)argc;
+    char **command = parse(argv + 1);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    signal(SIGCHLD, SIG_DFL);
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    if (getpid() != 1) sigaddset(&watched, SIGTERM), sigaddset(&watched, SIGHUP);
+    sigprocmask(SIG_BLOCK, &watched, NULL);
+    int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+
+    int listener = guard_install();
+    batch_begin();
+    while (run(command, signals, listener) && batch_continues()) continue;
     return 0;
 }

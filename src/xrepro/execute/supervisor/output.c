@@ -25,6 +25,7 @@ int output_open(int index) {
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     fcntl(ends[1], F_SETFD, FD_CLOEXEC);
     stream->pipe = ends[0];
+    stream->length = 0;
     return ends[1];
 }
 
@@ -68,5 +69,6 @@ void output_close(void) {
         if (over >= TAIL) fwrite(stream->tail + over % TAIL, 1, TAIL - over % TAIL, stream->file);
         fwrite(stream->tail, 1, over % TAIL, stream->file);
         if (fclose(stream->file)) die("cannot keep the output");
+        if (stream->pipe >= 0) close(stream->pipe);
     }
 }

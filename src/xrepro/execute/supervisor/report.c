@@ -6,6 +6,7 @@
 static FILE *report;
 
 void report_open(void) {
+    if (report) fclose(report);
     report = fopen(path_of("%s/events", options.out), "we");
     if (!report) die("cannot write the list of events");
 }

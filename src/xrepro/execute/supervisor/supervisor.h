@@ -25,6 +25,9 @@ struct options {
     int ignore_count;
     const char *collect[MAX_LIST][2]; /* folder and pattern */
     int collect_count;
+    long runs;               /* at most this many, one after another */
+    const char *watch[MAX_LIST]; /* the folders that a run can write, besides the temporary ones */
+    int watch_count;
 };
 extern struct options options;
 
@@ -56,6 +59,10 @@ void output_close(void);
 /* collect.c */
 void collect_files(void);
 
+/* batch.c */
+void batch_begin(void);
+bool batch_continues(void);
+
 /* trace.c */
 bool trace_start(pid_t child);
 bool trace_detach(pid_t tid);
@@ -84,6 +91,7 @@ void note_signal(pid_t tid, int number);
 void note_exit(pid_t pid, int status);
 void record_process(const char *event, pid_t pid, pid_t tid, int number);
 double take_recording_time(void);
+bool forget_run(void);
 void forbid_core(pid_t pid);
 bool is_system_program(pid_t tid);
 bool is_emulated(pid_t tid);
