@@ -10,13 +10,10 @@ from typing import Annotated
 import typer
 
 from xrepro.cli.options import Json, MatrixFile
-from xrepro.cli.report import reports_near
 from xrepro.errors import UsageError
 from xrepro.history.compare import WINDOW, Baseline, load_runs
-from xrepro.history.timeline import appearances
 from xrepro.model.result import FailOn
 from xrepro.reports.text import for_terminal
-from xrepro.reports.timeline import timeline
 from xrepro.store.codec import encode
 
 BaselineOption = Annotated[
@@ -58,6 +55,10 @@ def history(
 
     Example: xrepro history --case lua-5.4.4
     """
+    from xrepro.cli.report import reports_near
+    from xrepro.history.timeline import appearances
+    from xrepro.reports.timeline import timeline
+
     folders = folders or [reports_near(file)]
     runs = [
         replace(run, results=tuple(r for r in run.results if _matches(r.cell, cell) and _matches(r.case, case)))

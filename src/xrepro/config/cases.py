@@ -1,20 +1,23 @@
 """Finds the cases of a repro/ folder and reads each one."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 from unicodedata import category
 
-from xrepro.config.case_spec import CaseSpec, ExpectationSpec
-from xrepro.config.document import read_document
 from xrepro.config.files import existing, referenced, yaml_file
-from xrepro.config.matrix_spec import Versioned
 from xrepro.config.names import Names
 from xrepro.config.place import Place, shown
-from xrepro.config.project import to_project
-from xrepro.config.project_spec import to_packages
+from xrepro.config.project import to_packages, to_project
 from xrepro.config.selectors import to_selectors
+from xrepro.config.validated import read_case_file
 from xrepro.errors import UsageError
 from xrepro.model.case import Case, Collect, Expectation, Symptom
 from xrepro.model.project import Project
+
+if TYPE_CHECKING:
+    from xrepro.config.case_spec import ExpectationSpec
 
 PROGRAMS = (".c", ".cpp", ".cc", ".cxx")
 _BARE = (*PROGRAMS, ".sh")
@@ -83,9 +86,7 @@ def _name(name: str, path: Path) -> str:
 
 
 def _folder_case(file: Path, names: Names, project: Project | None) -> Case:
-    place = read_document(file)
-    Versioned.read(place)
-    spec = CaseSpec.read(place)
+    spec, place = read_case_file(file)
     folder = file.parent
     program = _own_file(spec.program, place / "program")
     if program and program.suffix not in PROGRAMS:
@@ -103,7 +104,7 @@ def _folder_case(file: Path, names: Names, project: Project | None) -> Case:
         build=spec.build,
         run=spec.run,
         program=str(program.relative_to(folder.resolve())) if program else None,
-        collect=Collect(**{kind: tuple(globs) for kind, globs in spec.collect or ()}),
+        collect=Collect(**{kind: tuple(globs) for kind, globs in (vars(spec.collect) if spec.collect else {}).items()}),
         ignore_crashes=tuple(spec.ignore_crashes),
         stdout=_own_file(spec.stdout, place / "stdout"),
         timeout=spec.timeout,

@@ -1,16 +1,20 @@
 """Adds a matrix's own systems, toolchains, profiles and traits to the built-in ones."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from xrepro.config.matrix_spec import MatrixSpec
 from xrepro.config.names import NO_TRAITS
 from xrepro.config.place import Place
-from xrepro.config.project_spec import to_packages
+from xrepro.config.project import to_packages
 from xrepro.model.platform import Catalog, Profile, System, Toolchain, Trait
 from xrepro.platforms import builtin_catalog
+
+if TYPE_CHECKING:
+    from xrepro.config.matrix_spec import MatrixSpec
 
 S = TypeVar("S")
 
@@ -29,7 +33,9 @@ def to_catalog(spec: MatrixSpec, place: Place) -> Catalog:
         for name, p in _named(spec.profiles, place / "profiles")
     }
     traits = {
-        name: Trait(name=name, packages=to_packages(t.packages), **t.model_dump(exclude={"packages"}))
+        name: Trait(
+            name=name, under=t.under, attach=t.attach, cflags=t.cflags, env=t.env, packages=to_packages(t.packages)
+        )
         for name, t in _named(spec.traits, place / "traits")
     }
     # The matrix's entry wins, so a built-in value that is added later never breaks a file.

@@ -14,18 +14,17 @@ from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
 from ruamel.yaml.scanner import Scanner
 
-from xrepro.config.place import LinedDict, LinedList, Place, shown
+from xrepro.config.place import LinedDict, LinedList, error_at
 from xrepro.errors import UsageError, did_you_mean
 
-MAX_BYTES = 1 << 20
 MAX_DEPTH = 32
 MAX_EXPANDED = 4 << 20  # characters, once every alias is written out
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 
-def read_document(file: Path) -> Place:
-    return Place(file, value=_Builder(file, _events(file, _read_text(file))).document())
+def parse_document(file: Path, data: bytes) -> Any:
+    return _Builder(file, _events(file, _decode(file, data))).document()
 
 
 def _events(file: Path, text: str) -> Iterator[Any]:
@@ -37,27 +36,20 @@ def _events(file: Path, text: str) -> Iterator[Any]:
             line = event.end_mark.line + 1
             yield event
     except (ValueError, OverflowError, AssertionError):  # how ruamel refuses these two
-        raise Place(file, line).error("invalid YAML: a bad \\U escape or %YAML version") from None
+        raise error_at(file, line, "invalid YAML: a bad \\U escape or %YAML version") from None
     except MarkedYAMLError as error:
         raise _syntax_error(file, text, error) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
-        raise Place(file, line).error(f"character U+{error.character:04X} is not allowed in YAML") from None
+        raise error_at(file, line, f"character U+{error.character:04X} is not allowed in YAML") from None
 
 
-def _read_text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {shown(file)}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise Place(file).error(f"the file is larger than the limit of {MAX_BYTES >> 20} MiB")
+def _decode(file: Path, data: bytes) -> str:
     try:
         text = data.decode(json.detect_encoding(data))  # YAML and JSON mark encodings alike
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise Place(file, line).error("this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
+        raise error_at(file, line, "this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -78,7 +70,7 @@ def _syntax_error(file: Path, text: str, error: MarkedYAMLError) -> UsageError:
         message += ". Check the indentation, and put quotes around a value that holds ': '."
     elif error.context and error.context_mark:
         message += f" ({error.context} that starts on line {error.context_mark.line + 1})"
-    return Place(file, line + 1).error(message)
+    return error_at(file, line + 1, message)
 
 
 class _TabScanner(Scanner):
@@ -179,11 +171,11 @@ class _Builder:
         merged = entries.pop("<<", None) or []
         for other in merged if isinstance(merged, list) else [merged]:
             if not isinstance(other, LinedDict):
-                raise Place(self._file, entries.lines["<<"]).error("'<<' takes a map, or a list of maps")
+                raise error_at(self._file, entries.lines["<<"], "'<<' takes a map, or a list of maps")
             for key in other:
                 entries.setdefault(key, other[key])
                 entries.lines.setdefault(key, other.lines[key])
         return entries
 
     def _error(self, event: Any, message: str) -> UsageError:
-        return Place(self._file, event.start_mark.line + 1).error(message)
+        return error_at(self._file, event.start_mark.line + 1, message)

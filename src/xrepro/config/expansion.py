@@ -1,17 +1,20 @@
 """From axes to cells: their product, less `exclude`, plus `include`."""
 
-import logging
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from xrepro.config.matrix_spec import AxesSpec, CellsSpec
 from xrepro.config.names import NO_TRAITS, Names
 from xrepro.config.place import Place
 from xrepro.config.selectors import AXES, to_selectors, why_unmatched, written_values
 from xrepro.errors import UsageError
 from xrepro.model.cell import Cell
+
+if TYPE_CHECKING:
+    from xrepro.config.matrix_spec import AxesSpec, CellsSpec
 
 MAX_CELLS = 100_000
 
@@ -68,6 +71,8 @@ def _without_excluded(cells: list[Cell], spec: CellsSpec, names: Names, place: P
     for index, selector in enumerate(to_selectors(spec.exclude, names, place / "exclude")):
         matched = list(filter(selector.matches, cells))
         if not matched:
+            import logging
+
             # Its names are valid, and taking a value off an axis for a day should not stop every command.
             warning = (place / "exclude" / index).describe(why_unmatched(selector, cells))
             logging.getLogger(__name__).warning("xrepro: warning: %s", warning)

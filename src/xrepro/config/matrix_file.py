@@ -1,36 +1,37 @@
 """Finds and reads matrix.yml, with the cases beside it."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xrepro.config.case_names import match_cases
 from xrepro.config.cases import discover_cases
 from xrepro.config.catalog import to_catalog
 from xrepro.config.cell_ids import match_cells
-from xrepro.config.document import read_document
 from xrepro.config.expansion import expand
 from xrepro.config.files import existing, referenced, yaml_file
-from xrepro.config.matrix_spec import CellsSpec, HostSpec, MatrixSpec, SuiteSpec, Versioned
 from xrepro.config.names import Names
 from xrepro.config.place import Place, shown
 from xrepro.config.project import to_project
 from xrepro.config.selectors import to_selector, to_selectors, why_unmatched
+from xrepro.config.validated import read_matrix_file
 from xrepro.errors import UsageError
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell, Selector
 from xrepro.model.matrix import HostRule, Matrix, Suite
 
+if TYPE_CHECKING:
+    from xrepro.config.matrix_spec import HostSpec, SuiteSpec
+
 
 def load_matrix(path: Path | None) -> Matrix:
     """Reads a file, a folder's matrix.yml, or with None the nearest one from here upward."""
     file = _find(path)
-    place = read_document(file)
-    if not place.value:
-        raise place.error("the file is empty. Remove it, and `xrepro init` writes a working one.")
-    Versioned.read(place)
-    spec = MatrixSpec.read(place)
+    spec, place = read_matrix_file(file)
     names = Names(to_catalog(spec, place))
     project = to_project(spec.project, names, place / "project")
-    cells = expand(spec.matrix or CellsSpec(), names, place / "matrix")
+    cells = expand(spec.matrix, names, place / "matrix")
     cases = discover_cases(file.parent / "repro", names, project)
     with (place / "inventory").blamed():
         inventory = referenced(spec.inventory, file.parent, "file or folder") if spec.inventory else None

@@ -138,7 +138,7 @@ class MatrixSpec(Spec):
 
     version: Version = 1
     project: ProjectSpec | None = None
-    matrix: CellsSpec | None = None
+    matrix: CellsSpec = Field(default_factory=CellsSpec)
     suites: dict[str, SuiteSpec] = Field(default={}, description="A bare `xrepro run` takes `default`.")
     inventory: Text | None = Field(default=None, description="An Ansible inventory.")
     systems: dict[str, SystemSpec] = Field(default={})

@@ -1,8 +1,7 @@
 """Where a value was written, so that an error can name the file and the line."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +18,30 @@ class LinedList(list[Any]):
         self.lines: dict[str | int, int] = {}
 
 
-@dataclass(frozen=True)
 class Place:
-    file: Path
-    line: int = 1
-    value: Any = None
-    keys: tuple[str, ...] = ()
+    """The keys that lead to a value. The file is parsed for its line only when there is something to say."""
+
+    def __init__(self, file: Path, document: Callable[[], Any], steps: tuple[str | int, ...] = ()) -> None:
+        self.file = file
+        self.document = document
+        self._steps = steps
 
     def __truediv__(self, key: str | int) -> "Place":
-        """The place of a child. One that was not written, such as item 0 of a lone value, stays here."""
-        if key not in getattr(self.value, "lines", ()):
-            return self
-        keys = (*self.keys, key) if isinstance(key, str) else self.keys
-        return Place(self.file, self.value.lines[key], self.value[key], keys)
+        return Place(self.file, self.document, (*self._steps, key))
 
-    def describe(self, message: str) -> str:
-        section = f"{'.'.join(self.keys)}: " if self.keys else ""
-        return f"{shown(self.file)}:{self.line}: {section}{message}"
+    def describe(self, message: str, key: str | None = None) -> str:
+        """With `key`, the line is that of this child."""
+        value, line, keys = self.document(), 1, []
+        for step in self._steps:
+            if step in getattr(value, "lines", ()):  # item 0 of a lone value, for one, was never written
+                value, line = value[step], value.lines[step]
+                keys += [step] if isinstance(step, str) else []
+        line = getattr(value, "lines", {}).get(key, line)
+        section = f"{'.'.join(keys)}: " if keys else ""
+        return f"{shown(self.file)}:{line}: {section}{message}"
 
-    def error(self, message: str) -> UsageError:
-        return UsageError(self.describe(message))
+    def error(self, message: str, key: str | None = None) -> UsageError:
+        return UsageError(self.describe(message, key))
 
     @contextmanager
     def blamed(self) -> Iterator[None]:
@@ -47,6 +50,10 @@ class Place:
             yield
         except UsageError as error:
             raise self.error(str(error)) from None
+
+
+def error_at(file: Path, line: int, message: str) -> UsageError:
+    return UsageError(f"{shown(file)}:{line}: {message}")
 
 
 def shown(path: Path) -> str:

@@ -1,12 +1,23 @@
 """From a `project` section to a project whose files exist."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from xrepro.config.files import referenced
 from xrepro.config.names import Axis, Names
 from xrepro.config.place import Place
-from xrepro.config.project_spec import ProjectSpec, SourceSpec, to_packages
+from xrepro.model.platform import Packages
 from xrepro.model.project import DebianSource, GitSource, PathSource, Project, Source, UrlSource
+
+if TYPE_CHECKING:
+    from xrepro.config.project_spec import PackagesSpec, ProjectSpec, SourceSpec
+
+
+def to_packages(spec: PackagesSpec | None) -> Packages:
+    lists = vars(spec) if spec else {}
+    return Packages(**{manager: tuple(dict.fromkeys(names)) for manager, names in lists.items()})
 
 
 def to_project(spec: ProjectSpec | None, names: Names, place: Place) -> Project | None:

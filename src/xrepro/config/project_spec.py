@@ -6,7 +6,6 @@ from pydantic import AfterValidator, Field, GetJsonSchemaHandler, model_validato
 
 from xrepro.config.fields import Argument, Flags, Many, Sha256, Shell, Text, Url, Words, matching
 from xrepro.config.spec import BadKey, Spec
-from xrepro.model.platform import Packages
 
 _DEBIAN_NAME = r"[a-z0-9][a-z0-9+.-]*[a-z0-9+]"  # apt reads a final `-` as "remove"
 _Lower = Annotated[Text, AfterValidator(str.lower)]
@@ -39,10 +38,6 @@ class PackagesSpec(Spec):
 
 
 PackageLists = Annotated[PackagesSpec, _Or({"type": ["array", "string"], "items": {"type": "string"}})]
-
-
-def to_packages(spec: PackagesSpec | None) -> Packages:
-    return Packages(**{manager: tuple(dict.fromkeys(names)) for manager, names in spec or ()})
 
 
 class SourceSpec(Spec):

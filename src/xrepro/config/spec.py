@@ -36,7 +36,7 @@ class Spec(BaseModel):
     @classmethod
     def read(cls, place: Place) -> Self:
         try:
-            return cls.model_validate(place.value)
+            return cls.model_validate(place.document())
         except ValidationError as error:
             raise _explain(error.errors()[0], place) from None
 
@@ -66,9 +66,7 @@ def _blank(value: Any) -> bool:
 def _explain(fault: Any, root: Place) -> Exception:
     place: Place = reduce(truediv, fault["loc"], root)
     if cause := fault.get("ctx", {}).get("error"):
-        if isinstance(cause, BadKey):
-            place = Place(place.file, (place / cause.key).line, keys=place.keys)
-        return place.error(str(cause))
+        return place.error(str(cause), cause.key if isinstance(cause, BadKey) else None)
     if fault["type"] == "missing":
         return place.error(f"'{fault['loc'][-1]}' is missing")
     if wanted := _WANTED.get(fault["type"]):

@@ -22,8 +22,12 @@ def matrix_commit(matrix: Matrix) -> str | None:
     if not matrix.path:
         return None
     folder, name = matrix.path.parent, matrix.path.name
-    edits = git.ask(folder, "status", "--porcelain", "--untracked-files=normal", "--", name, "repro")
-    return git.ask(folder, "rev-parse", "HEAD") if edits == "" and git.ask(folder, "ls-files", "--", name) else None
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=normal", "--ignored=matching")
+    status = (git.ask(folder, "status", *options, "--", name, "repro") or "").splitlines()
+    kinds = {line[0] for line in status}  # `#` starts a header, and `!` an ignored file
+    if not kinds <= {"#", "!"} or ("!" in kinds and not git.ask(folder, "ls-files", "--", name)):
+        return None
+    return next((line.split()[2] for line in status if line.startswith("# branch.oid ")), None)
 
 
 def relative_to_matrix(matrix: Matrix, path: Path) -> str:

@@ -6,7 +6,6 @@ from itertools import groupby
 from xrepro.model.crash import Crash, Frame, Thread
 from xrepro.reports.text import clip, one_line
 from xrepro.reports.wording import count, indent
-from xrepro.signature import own_frames
 
 
 def locate(frame: Frame) -> str:
@@ -16,9 +15,15 @@ def locate(frame: Frame) -> str:
     return one_line(f"{name} in {frame.module.rpartition('/')[2]}" if frame.module else name)
 
 
+def _own_frames(frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    from xrepro.signature import own_frames  # a run in which nothing crashed need not compile its patterns
+
+    return own_frames(frames)
+
+
 def first_own(frames: Sequence[Frame]) -> int:
     """The index of the innermost frame that is not abort's or libc's."""
-    own = own_frames(tuple(frames))
+    own = _own_frames(tuple(frames))
     return frames.index(own[0]) if own else 0
 
 
@@ -36,7 +41,7 @@ def headline(crash: Crash) -> str:
 
 def top_frames(crash: Crash, limit: int) -> list[str]:
     """The program's own frames, numbered as in the whole stack, with recursion folded."""
-    own = {id(frame) for frame in own_frames(crash.frames) or crash.frames}
+    own = {id(frame) for frame in _own_frames(crash.frames) or crash.frames}
     numbered = [(number, locate(frame)) for number, frame in enumerate(crash.frames) if id(frame) in own]
     lines: list[str] = []
     shown = 0

@@ -30,3 +30,10 @@ def refusal(load):
         return str(caught.value)
 
     return message
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("XREPRO_CACHE", str(folder))
+    return folder
