@@ -1,17 +1,22 @@
 """The one place that starts processes, so that each has a deadline and an interrupt ends them all."""
 
+import atexit
 import contextlib
+import json
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from xrepro.errors import InfrastructureError, Interrupted
 
+T = TypeVar("T")
 Argv = Sequence[str | Path]
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 _GRACE_SECONDS = 1.5
@@ -24,6 +29,76 @@ class ToolFailed(InfrastructureError):
     def __init__(self, summary: str, output: str) -> None:
         super().__init__("\n".join([f"{summary}:", *output.splitlines()[-12:]]))
         self.output = output
+
+
+class _Warden:
+    """Keeps warden.py told of what it must end and run if xrepro is killed."""
+
+    def __init__(self) -> None:
+        self.commands: dict[object, list[str]] = {}
+        self._lock = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+
+    def post(self) -> None:
+        argv = [sys.executable, "-I", "-S", str(Path(__file__).with_name("warden.py"))]
+        with self._lock, _starting(argv):
+            if not self._child:
+                nowhere = subprocess.DEVNULL
+                self._child = subprocess.Popen(
+                    argv, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, start_new_session=True
+                )
+                atexit.register(self._dismiss)
+        self.tell()
+
+    def tell(self) -> None:
+        with self._lock, contextlib.suppress(BrokenPipeError):
+            if self._child and self._child.stdin:
+                duties = [[child.pid for child in list(_running)], list(self.commands.values())]
+                self._child.stdin.write(f"{json.dumps(duties)}\n".encode())
+                self._child.stdin.flush()
+
+    def _dismiss(self) -> None:
+        with self._lock:
+            child, self._child = self._child, None
+        if child:
+            child.communicate()
+
+
+_warden = _Warden()
+
+
+def post_warden() -> None:
+    """From now on no process outlives a killed xrepro. Sandboxes see to that themselves, so a cached run needs none."""
+    _warden.post()
+
+
+@contextlib.contextmanager
+def if_killed(argv: Argv) -> Iterator[None]:
+    """If xrepro is killed meanwhile, this command runs once its processes have been ended."""
+    key = object()
+    _warden.commands[key] = list(map(str, argv))
+    try:
+        post_warden()
+        yield
+    finally:
+        del _warden.commands[key]
+        _warden.tell()
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """For a call that can block on the network. An interrupt abandons it, so it must leave nothing to undo."""
+    outcome: Future[T] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=attempt, daemon=True).start()
+    while not wait([outcome], 0.1).done:
+        check_interrupt()
+    return outcome.result()
 
 
 def stop_all() -> None:
@@ -71,13 +146,15 @@ def run(
     timer = threading.Timer(min(timeout, threading.TIMEOUT_MAX), expire)
     _running.add(child)
     try:
+        _warden.tell()
         timer.start()
         check_interrupt()
         status = child.wait()
     finally:
         timer.cancel()
-        _running.discard(child)
         _signal_group(child, signal.SIGKILL)
+        _running.discard(child)
+        _warden.tell()
         child.wait()
     check_interrupt()
     return None if late.is_set() else status

@@ -12,8 +12,7 @@ from xrepro import process
 from xrepro.build.times import level_times
 from xrepro.build.urls import public
 from xrepro.cache import Cache, key_of
-from xrepro.errors import InfrastructureError, Unavailable, UsageError
-from xrepro.machine import native_arch
+from xrepro.errors import InfrastructureError
 from xrepro.trees import open_up, remove_tree
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
 
 def fetch_archive(cache: Cache, url: str, sha256: str) -> Path:
     def make(draft: Path) -> None:
-        _download(url, draft / "archive", sha256)
+        process.interruptibly(lambda: _download(url, draft / "archive", sha256))
         unpack(draft / "archive", draft / "tree")
         (draft / "archive").unlink()
 
@@ -31,21 +30,12 @@ def fetch_archive(cache: Cache, url: str, sha256: str) -> Path:
 
 def fetch_debian_source(cache: Cache, package: str, suite: str) -> tuple[Path, str]:
     """The upstream tarball, unpacked, and its name. apt checks it against the signed index."""
-    from xrepro.roots.archive import Archive
 
     def make(draft: Path) -> None:
-        if not Path("/usr/bin/apt-get").exists():
-            raise Unavailable("no-host", "a Debian source needs apt on this machine")
-        config = _source_index(cache, Archive(cache, suite, native_arch().debian).sources_list())
+        from xrepro.build.debian_sources import download_tarballs
+
         files = draft / "files"
-        files.mkdir()
-        try:
-            _apt(config, ["source", "--download-only", "--tar-only", "--only-source", "--", package], files)
-        except InfrastructureError as error:
-            if "Unable to find a source package" in str(error):
-                raise UsageError(f"Debian {suite} has no source package '{package}'") from error
-            remove_tree(config.parent / "lists")  # it may be out of date
-            raise
+        download_tarballs(cache, package, suite, files)
         tarballs = [p for p in sorted(files.iterdir()) if re.search(r"(?<!\.debian)\.tar\.\w+$", p.name)]
         main = next(path for path in tarballs if ".orig-" not in path.name)
         unpack(main, draft / "tree")
@@ -71,6 +61,7 @@ def unpack(archive: Path, target: Path) -> None:
         links = {}
         with zipfile.ZipFile(archive) as contents:
             for member in contents.infolist():
+                process.check_interrupt()
                 path = Path(contents.extract(member, staging))  # which keeps every name inside
                 mode = member.external_attr >> 16
                 if stat.S_ISLNK(mode):
@@ -118,34 +109,3 @@ def _request(url: str) -> "Request":
     if account := urlsplit(url).netloc.rpartition("@")[0]:
         request.add_unredirected_header("Authorization", f"Basic {b64encode(unquote(account).encode()).decode()}")
     return request
-
-
-def _source_index(cache: Cache, sources_list: str) -> Path:
-    """An apt configuration that knows the release's source packages and nothing of this machine's."""
-    from xrepro.roots.archive import apt_proxy_settings
-
-    sources = re.sub(r"^deb ", "deb-src ", sources_list, flags=re.MULTILINE)
-    folder = cache.folder(f"apt/sources-{key_of(sources)}")
-    with cache.lock(folder.name):
-        if not (folder / "lists/complete").exists():
-            (folder / "lists/partial").mkdir(parents=True, exist_ok=True)
-            (folder / "sources.list").write_text(sources)
-            settings = {
-                "Dir::Etc::Parts": folder / "lists/partial",
-                "Dir::Etc::SourceParts": folder / "lists/partial",
-                "Dir::Etc::SourceList": folder / "sources.list",
-                "Dir::State::Lists": folder / "lists",
-                "Dir::State::status": "/dev/null",
-                "Dir::Cache": folder,
-                "APT::Sandbox::User": "root",
-                "APT::Update::Error-Mode": "any",
-            }
-            lines = [f'{name} "{value}";' for name, value in settings.items()]
-            (folder / "apt.conf").write_text("\n".join([*lines, *apt_proxy_settings(), ""]))
-            _apt(folder / "apt.conf", ["update"], folder)
-            (folder / "lists/complete").touch()
-    return folder / "apt.conf"
-
-
-def _apt(config: Path, arguments: list[str], cwd: Path) -> None:
-    process.capture(["apt-get", *arguments], env={**os.environ, "APT_CONFIG": str(config), "LC_ALL": "C"}, cwd=cwd)

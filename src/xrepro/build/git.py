@@ -17,6 +17,7 @@ def git(folder: Path, *arguments: str | Path) -> str:
     # A git hook's variables would point every command at the user's own repository.
     inherited = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
     env = {**inherited, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    env = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120", **env}  # a silent server is given up
     return process.capture(["git", "-C", folder, *arguments], env=env, timeout=3600)
 
 
@@ -83,5 +84,15 @@ def _mirror(cache: Cache, url: str, ref: str) -> Path:
         # Offline, a ref that is already here still serves. The result records its commit.
         tolerated = (InfrastructureError,) if known else ()
         with cache.lock(f"fetch-{key}"), contextlib.suppress(*tolerated):
-            git(mirror, "fetch", "--quiet", "--prune", "origin")
+            _fetch(mirror)
     return mirror
+
+
+def _fetch(mirror: Path) -> None:
+    """Only the holder of the mirror's lock writes to it, so git's own locks are those of a fetch that was killed."""
+    process.post_warden()
+    for lock in (*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock"), *mirror.glob("objects/pack/tmp_*")):
+        lock.unlink(missing_ok=True)
+    # Objects stay in their pack, which arrives whole or not at all, and git leaves nothing in the background.
+    settings = ("fetch.unpackLimit=1", "gc.autoDetach=false", "maintenance.autoDetach=false")
+    git(mirror, *(word for setting in settings for word in ("-c", setting)), "fetch", "--quiet", "--prune", "origin")

@@ -21,7 +21,9 @@ def gc(
     max_size: Annotated[
         str | None, typer.Option(metavar="SIZE", help="Then the least recently used, down to a size such as 10G.")
     ] = None,
-    keep_runs: Annotated[int, typer.Option(min=0, metavar="N", help="Keep the newest N runs of reports/.")] = WINDOW,
+    keep_runs: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Keep the newest N runs of each command.")
+    ] = WINDOW,
     recent: Annotated[
         bool, typer.Option("--recent", help="Let entries used in the last day go too. Only `run` and `try` are safe.")
     ] = False,

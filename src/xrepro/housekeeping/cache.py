@@ -8,8 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from xrepro.cache import Cache
 from xrepro.store.leases import LEASES, oldest_lease
 from xrepro.trees import remove_tree
@@ -17,7 +15,7 @@ from xrepro.trees import remove_tree
 DAY = 86400
 _KEY = re.compile(r"[0-9a-f]{24}|[0-9a-f]{64}")
 _NOT_ENTRIES = ("objects", "locks", "scratch", "stage", "trash", LEASES)
-_SCRATCH_DAYS = 7  # a shell or a debugger may stay open for long, and takes no lease
+_SCRATCH_DAYS = 7  # for the folders of earlier versions, which have no lock
 
 
 @dataclass(frozen=True)
@@ -42,11 +40,12 @@ def trim_cache(cache: Cache, *, days: float, max_size: int | None, grace: float,
             for used, path in sorted((path.lstat().st_mtime, path) for path in entries):
                 if used >= now - days * DAY and (max_size is None or usage.total <= max_size):
                     break
-                if used >= min(since, now - grace):
-                    spared += 1
-                    continue
-                if not dry_run:
-                    _discard(cache, path)
+                with cache.last_uses():  # a run may have come to it since it was listed
+                    if path.lstat().st_mtime >= min(since, now - grace):
+                        spared += 1
+                        continue
+                    if not dry_run:
+                        _discard(path)
                 usage.drop(path)
                 removed += 1
         if not dry_run:
@@ -80,26 +79,27 @@ class _Usage:
                 self.total -= self._sizes[inode]
 
 
-def _discard(cache: Cache, path: Path) -> None:
-    """By rename, so that nobody finds half an entry."""
-    path.rename(cache.folder("trash") / os.urandom(8).hex())
+def _discard(path: Path) -> None:
+    """By rename, so that nobody finds half an entry, and in place, since a full disk has no room for a new folder."""
+    path.rename(path.with_name(f".{os.urandom(8).hex()}.trash"))
 
 
 def _sweep(cache: Cache, kinds: list[Path], stale: float) -> None:
     """Empties the trash, and removes what killed runs left and the shared files that no entry holds."""
     for kind in kinds:
         for draft in kind.glob(".*.draft"):
-            key = draft.name[1:].removesuffix(".draft")
-            with (
-                suppress(Timeout, FileNotFoundError),
-                FileLock(cache.folder("locks") / f"{kind.name}-{key}", timeout=0),
-            ):
-                _discard(cache, draft)
-    for path in cache.folder("scratch").iterdir():
-        with suppress(FileNotFoundError):
-            if path.lstat().st_mtime < stale:
+            key = draft.name.split(".")[1]
+            with suppress(BlockingIOError, FileNotFoundError), cache.lock(f"{kind.name}-{key}", wait=False):
+                _discard(draft)
+        for path in kind.glob(".*.trash"):
+            with suppress(FileNotFoundError):
                 remove_tree(path)
-    remove_tree(cache.folder("trash"))
-    for path in cache.folder("objects").iterdir():
+    cache.sweep_scratch()
+    for path in (cache.root / "scratch").glob("*"):
+        with suppress(FileNotFoundError):
+            if not path.with_suffix(".lock").exists() and path.lstat().st_mtime < stale:
+                remove_tree(path)
+    remove_tree(cache.root / "trash")
+    for path in (cache.root / "objects").glob("*"):
         if path.lstat().st_nlink == 1:
             path.unlink()

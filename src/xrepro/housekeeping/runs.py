@@ -8,9 +8,22 @@ from xrepro.store.folder import LATEST, RUN_ID
 from xrepro.store.ledger import LEDGER, Ledger
 from xrepro.store.results import RESULTS
 
+_KINDS = ("", "explain", "bisect", "replay")  # the folders of reports/ that hold runs
+
 
 def trim_runs(reports: Path, *, keep: int, dry_run: bool) -> tuple[list[str], dict[str, str]]:
-    """The runs that were removed, and those that were due but stay, with the reason."""
+    """The runs that were removed, and those that were due but stay, with the reason. Each kind keeps its newest."""
+    removed: list[str] = []
+    stayed: dict[str, str] = {}
+    for kind in _KINDS:
+        if not kind or not (reports / kind).is_symlink():
+            gone, left = _trim_folder(reports / kind, keep, dry_run)
+            removed += [str(Path(kind, name)) for name in gone]
+            stayed |= {str(Path(kind, name)): why for name, why in left.items()}
+    return removed, stayed
+
+
+def _trim_folder(reports: Path, keep: int, dry_run: bool) -> tuple[list[str], dict[str, str]]:
     runs = [path for path in sorted(reports.glob("*"), reverse=True) if RUN_ID.fullmatch(path.name)]
     runs = [path for path in runs if not path.is_symlink() and (path / LEDGER).is_file()]
     removed, stayed = [], {}

@@ -20,6 +20,7 @@ def lease(cache: Cache) -> Iterator[None]:
             path = cache.folder(LEASES) / os.urandom(8).hex()
             fcntl.flock(stack.enter_context(path.open("xb")), fcntl.LOCK_EX)
             stack.callback(path.unlink, missing_ok=True)
+        cache.sweep_scratch()
         yield
 
 
@@ -28,7 +29,7 @@ def oldest_lease(cache: Cache) -> Iterator[float]:
     """When the oldest live run began, or infinity. No run can begin while this is open."""
     with cache.lock(LEASES):
         oldest = float("inf")
-        for path in cache.folder(LEASES).iterdir():
+        for path in (cache.root / LEASES).glob("*"):
             with suppress(FileNotFoundError), path.open("rb") as file:
                 try:
                     fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

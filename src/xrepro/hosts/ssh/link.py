@@ -50,6 +50,8 @@ class Link:
         self.mark = f"xrepro-{os.urandom(8).hex()}"  # sets our output apart from what a login script prints
         self.kept: set[str] = set()  # the shares that have been sent
         self._folder = Path(tempfile.mkdtemp(prefix="xrepro-ssh-", dir="/tmp"))  # a socket's path must be short
+        self._undo = contextlib.ExitStack()
+        self._undo.enter_context(process.if_killed(["rm", "-rf", self._folder]))
         variables = assignments(parent=entry.folder, name=name, mark=self.mark)
         text = os.fsencode(variables + script("job.sh") + script("session.sh"))
         # The session ends when this pipe closes, which it does even if xrepro is killed.
@@ -73,6 +75,7 @@ class Link:
         self._lifeline.close()
         self._master.join(_LEAVING_SECONDS)
         remove_tree(self._folder)
+        self._undo.close()
 
     def send(self, request: Path, size: int, output: IO[bytes], timeout: float) -> str | None:
         """Runs the script in the request's first `size` bytes, on the rest. Returns what went wrong, if anything."""
@@ -89,7 +92,7 @@ class Link:
     def ask(self, argv: Sequence[str]) -> str:
         """The output of a command that must succeed."""
         text = os.fsencode(f"echo {self.mark}\n{shlex.join(argv)} </dev/null\n")
-        with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder, tempfile.TemporaryFile() as output:
             request = Path(folder, "request")
             request.write_bytes(text)
             if problem := self.send(request, len(text), output, 300):

@@ -1,0 +1,66 @@
+"""Downloads the upstream tarballs of Debian's source packages, with an apt that knows nothing of this machine's."""
+
+import os
+import re
+from pathlib import Path
+
+from xrepro import process
+from xrepro.cache import Cache, key_of, plain_folder
+from xrepro.errors import Unavailable, UsageError
+from xrepro.machine import native_arch
+from xrepro.roots.archive import Archive, apt_proxy_settings
+from xrepro.trees import remove_tree
+
+
+def download_tarballs(cache: Cache, package: str, suite: str, target: Path) -> None:
+    """Into the new folder `target`. The index is read again if the cached one leads nowhere."""
+    if not Path("/usr/bin/apt-get").exists():
+        raise Unavailable("no-host", "a Debian source needs apt on this machine")
+    binaries = Archive(cache, suite, native_arch().debian).sources_list()
+    sources = re.sub(r"^deb ", "deb-src ", binaries, flags=re.MULTILINE)
+    folder = cache.folder(f"apt/sources-{key_of(sources)}")
+    complete = folder / "lists/complete"
+    with cache.lock(folder.name), plain_folder() as plain:
+        config = _configure(plain, folder, sources)
+
+        def apt(*arguments: str) -> None:
+            env = {**os.environ, "APT_CONFIG": str(config), "LC_ALL": "C", "TMPDIR": str(plain)}
+            process.capture(["apt-get", *arguments], env=env, cwd=target, timeout=3600)
+
+        for is_fresh in (False, True) if complete.exists() else (True,):
+            remove_tree(target)
+            target.mkdir()
+            if is_fresh:
+                complete.unlink(missing_ok=True)
+                apt("update")
+                complete.touch()
+            try:
+                apt("source", "--download-only", "--tar-only", "--only-source", "--", package)
+                break
+            except process.ToolFailed as error:
+                if is_fresh and "Unable to find a source package" in error.output:
+                    raise UsageError(f"Debian {suite} has no source package '{package}'") from error
+                if is_fresh:
+                    raise
+
+
+def _configure(plain: Path, folder: Path, sources: str) -> Path:
+    """apt reaches the folder through a link, since its configuration cannot hold every path."""
+    (folder / "lists/partial").mkdir(parents=True, exist_ok=True)
+    (plain / "index").symlink_to(folder)
+    (plain / "empty").mkdir()
+    (plain / "sources.list").write_text(sources)
+    settings = {
+        "Dir::Etc::Parts": plain / "empty",
+        "Dir::Etc::SourceParts": plain / "empty",
+        "Dir::Etc::SourceList": plain / "sources.list",
+        "Dir::State::Lists": plain / "index/lists",
+        "Dir::State::status": "/dev/null",
+        "Dir::Cache": plain / "index",
+        "Acquire::Retries": 3,
+        "APT::Sandbox::User": "root",
+        "APT::Update::Error-Mode": "any",
+    }
+    lines = [f'{name} "{value}";' for name, value in settings.items()]
+    (plain / "apt.conf").write_text("\n".join([*lines, *apt_proxy_settings(), ""]))
+    return plain / "apt.conf"
