@@ -8,6 +8,7 @@ from typing import Literal
 
 from xrepro.build import kit
 from xrepro.build.archives import fetch_archive
+from xrepro.build.budget import JobBudget
 from xrepro.cache import Cache, key_of
 from xrepro.hosts.contract import Job, Share, Station
 from xrepro.hosts.small_programs import compile_program
@@ -19,6 +20,7 @@ class Bench:
     station: Station
     shares: tuple[Share, ...]
     env: dict[str, str]
+    budget: JobBudget
     launchers: tuple[Share, ...] = ()  # each holds a program of its own name, which starts the reproducer
 
     @property
@@ -53,7 +55,7 @@ class Bench:
         )
 
 
-def set_up_bench(cache: Cache, station: Station) -> Bench:
+def set_up_bench(cache: Cache, station: Station, budget: JobBudget) -> Bench:
     cell, toolchain = station.cell, station.cell.toolchain
     wrappers = kit.make_kit(cache, station)
     shares = [wrappers]
@@ -85,4 +87,4 @@ def set_up_bench(cache: Cache, station: Station) -> Bench:
     env["PATH"] = f"{station.place(wrappers)}/bin:{env['PATH']}"
     sources = [kit.SCRIPTS / trait.launcher for trait in cell.traits if trait.launcher]
     launchers = tuple(compile_program(cache, station.native(), source) for source in sources)
-    return Bench(cache, station, tuple(shares), env, launchers)
+    return Bench(cache, station, tuple(shares), env, budget, launchers)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from xrepro.build.bench import Bench
 from xrepro.build.detect import BuildPlan
+from xrepro.build.reuse import Lineage
 from xrepro.build.sources import SourceTree
 from xrepro.build.step import Built, build_once
 from xrepro.cache import key_of
@@ -22,7 +23,8 @@ class BuiltProject:
 
 
 def build_project(bench: Bench, project: Project, source: SourceTree, plan: BuildPlan) -> BuiltProject:
-    key = key_of(bench.key, source.digest, [file_digest(patch) for patch in project.patches], project.build, plan)
+    recipe = key_of(bench.key, [file_digest(patch) for patch in project.patches], project.build, plan)
+    key = key_of(recipe, source.digest)
     place = bench.station.place(Share("project", Path(), "write", key))
     env = {"SRC": f"{place}/src", "BUILD": f"{place}/{'build' if plan.out_of_tree else 'src'}"}
 
@@ -38,6 +40,7 @@ def build_project(bench: Bench, project: Project, source: SourceTree, plan: Buil
         bench = replace(bench, env={k: v for k, v in bench.env.items() if k not in ("CFLAGS", "CXXFLAGS")})
     record = source.record
     name = record.get("tarball") or Path(record.get("path") or record.get("git") or record["url"]).name
+    origin = record.get("path") or record.get("git")  # an archive has no next version
     built = build_once(
         bench,
         "project",
@@ -47,5 +50,6 @@ def build_project(bench: Bench, project: Project, source: SourceTree, plan: Buil
         cwd="src",
         env=env,
         what=name.partition(".orig.")[0],
+        lineage=Lineage(key_of(recipe, origin), source.path) if origin else None,
     )
     return BuiltProject(built, env, source)

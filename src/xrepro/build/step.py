@@ -4,16 +4,17 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xrepro.build.bench import Bench
 from xrepro.build.dwarf import producers
 from xrepro.build.kit import NO_CXX
+from xrepro.build.reuse import Lineage, borrowed_objects
 from xrepro.errors import InfrastructureError, Unavailable
 from xrepro.hosts import macos
 from xrepro.hosts.contract import Share
-from xrepro.machine import cpu_count
 from xrepro.trees import open_up, read_tail, regular_files, tree_digest
 
 _DEADLINE = 4 * 3600
@@ -50,6 +51,7 @@ def build_once(
     env: Mapping[str, str],
     what: str,
     announce: bool = True,
+    lineage: Lineage | None = None,
 ) -> Built:
     """`fill` makes the tree that `argv` builds. `cwd` is relative to it."""
     station, built_now = bench.station, []
@@ -63,21 +65,20 @@ def build_once(
         mine, notebook = Share(name, tree, "write", key), Share("notes", notes, "write", key)
         log = logs / f"{name}-build.log"
         variables = {
-            "XREPRO_JOBS": str(cpu_count()),
             "XREPRO_COMMANDS": f"{station.place(notebook)}/commands",
             "ASAN_OPTIONS": "detect_leaks=0",  # or configure would take a leaky test for a failed one
             **env,
         }
+        given = [mine, notebook, *shares]
         started = time.monotonic()
-        status = bench.run(
-            argv,
-            phase="build",
-            shares=(mine, notebook, *shares),
-            cwd=f"{station.place(mine)}/{cwd}",
-            env=variables,
-            timeout=_DEADLINE,
-            log=log,
-        )
+        with ExitStack() as stack:
+            variables["XREPRO_JOBS"] = str(stack.enter_context(bench.budget.share()))
+            if lineage and station.compilers.ccache:
+                objects = stack.enter_context(borrowed_objects(bench.cache, lineage, draft / "compiled"))
+                given.append(Share("objects", objects, "write", key))
+                variables["XREPRO_OBJECTS"] = station.place(given[-1])
+            where = f"{station.place(mine)}/{cwd}"
+            status = bench.run(argv, phase="build", shares=given, cwd=where, env=variables, timeout=_DEADLINE, log=log)
         seconds = round(time.monotonic() - started, 3)
         open_up(tree)
         _gather_logs(tree, notes, logs, name)

@@ -21,7 +21,7 @@ ViaOption = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option("--jobs", "-j", min=1, metavar="N", help="Tasks at once. Default: one for each core."),
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once, for tasks and make. Default: the cores."),
 ]
 Repeat = Annotated[int | None, typer.Option(min=1, metavar="N", help="Run each case this many times.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Make it an error when a cell has no host.")]

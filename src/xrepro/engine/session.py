@@ -43,11 +43,11 @@ def run_matrix(matrix: Matrix, tasks: Sequence[Task], folder: RunFolder, setting
     done = {(result.cell, result.case) for result in folder.recorded}
     waiting = [task for task in tasks if (task.cell.id, task.case.name) not in done]
     order = {(task.cell.id, task.case.name): index for index, task in enumerate(tasks)}
-    digest = cache(_case_digest)
+    digest, outputs, jobs = cache(_case_digest), [folder.path], settings.jobs or cpu_count()
     with (
         lease(Cache()),
         progress(len(waiting)) as shown,
-        Workshop(matrix, Cache(activity=shown.activity), via=settings.via, outputs=[folder.path]) as workshop,
+        Workshop(matrix, Cache(activity=shown.activity), via=settings.via, outputs=outputs, jobs=jobs) as workshop,
     ):
         runner = TaskRunner(workshop, folder, strict=settings.strict, fallback=settings.fallback)
 
@@ -62,7 +62,7 @@ def run_matrix(matrix: Matrix, tasks: Sequence[Task], folder: RunFolder, setting
             return replace(result, rerun=shlex.join(settings.rerun(task))) if settings.rerun else result
 
         try:
-            for result in run_tasks(waiting, run_one, settings.jobs or cpu_count()):
+            for result in run_tasks(waiting, run_one, jobs):
                 folder.record(result)
                 shown.finished(result)
         except Interrupted:

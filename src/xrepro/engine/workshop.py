@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from xrepro.build.bench import Bench, set_up_bench
+from xrepro.build.budget import JobBudget
 from xrepro.build.case import ReadyCase, prepare_case, shell_text
 from xrepro.build.detect import BuildPlan, plan_build, tools_named
 from xrepro.build.project import BuiltProject, build_project
@@ -16,6 +17,7 @@ from xrepro.execute.probing import probe
 from xrepro.execute.supervised import build_supervisor
 from xrepro.hosts.choose import Hosts
 from xrepro.hosts.contract import Needs, Share, Station
+from xrepro.machine import cpu_count
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Matrix, Via
@@ -35,11 +37,20 @@ class Site:
 
 
 class Workshop:
-    def __init__(self, matrix: Matrix, cache: Cache, *, via: Via | None = None, outputs: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        matrix: Matrix,
+        cache: Cache,
+        *,
+        via: Via | None = None,
+        outputs: Sequence[Path] = (),
+        jobs: int | None = None,
+    ) -> None:
         """`outputs` are folders that runs write, which are no part of a project's source."""
         self.cache = cache
         self.hosts = Hosts(matrix, cache, via)
         self._once = Once()
+        self._budget = JobBudget(jobs or cpu_count())
         beside = (matrix.path, matrix.path.with_name("repro"), matrix.path.with_name("reports")) if matrix.path else ()
         self._not_source = (*beside, *outputs)
 
@@ -55,7 +66,7 @@ class Workshop:
 
         def set_up() -> Site:
             station = self.hosts.prepare(cell, needs)
-            bench = set_up_bench(self.cache, station)
+            bench = set_up_bench(self.cache, station, self._budget)
             supervisor = build_supervisor(self.cache, station)
             return Site(bench, supervisor, probe(bench, supervisor))
 

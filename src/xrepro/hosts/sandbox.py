@@ -112,7 +112,7 @@ class Sandbox(Host):
             via="sandbox",
             execution="qemu-user" if emulator else "native",
             identity=key_of(roots.build.name, emulator and emulator.version, self._network),
-            compilers=Compilers(cc=recipe.cc, cxx=recipe.cxx, shell=compose.NATIVE_SHELL),
+            compilers=Compilers(cc=recipe.cc, cxx=recipe.cxx, shell=compose.NATIVE_SHELL, ccache=compose.CCACHE),
             # The native bash and make would otherwise name the machine that they were compiled for.
             env={
                 **_ENV,

@@ -68,7 +68,7 @@ def cell_roots(
         return cache.entry("configured", key, lambda draft: configure_packages(recipe, draft, run), doing)
 
     def root(*, for_builds: bool) -> Path:
-        key = key_of(layers, recipe.gcc, for_builds and recipe.is_cross, _composer())
+        key = key_of(layers, recipe.ccache.path.name, recipe.gcc, for_builds and recipe.is_cross, _composer())
         return cache.entry(
             "roots",
             key,

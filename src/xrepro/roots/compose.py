@@ -12,6 +12,7 @@ from xrepro.roots.recipe import Recipe, package_sets
 WORK = "/xrepro"
 PRIVATE = "usr/libexec/xrepro"
 NATIVE_SHELL = f"/{PRIVATE}/sh"
+CCACHE = f"/{PRIVATE}/ccache"  # off the PATH, where projects would pick it up
 USER_ID = 1000
 _PROGRAMS = ("usr/bin/", "usr/sbin/")
 _ACCOUNTS = {"passwd": f"xrepro:x:{USER_ID}:{USER_ID}::/tmp/home:/bin/bash\n", "group": f"xrepro:x:{USER_ID}:\n"}
@@ -55,6 +56,8 @@ def cell_layout(recipe: Recipe, configured: Path | None, *, for_builds: bool) ->
         layout.add(layer.tree, only=lambda name: name.startswith("usr/") and not _misleads(recipe, name))
     _link_compiler(layout, recipe)
     layout.nodes[NATIVE_SHELL[1:]] = _node(recipe.builder_base, "usr/bin/dash")
+    layout.nodes[CCACHE[1:]] = _node(recipe.ccache, "usr/bin/ccache")
+    layout.add(recipe.ccache.tree, replace=False, only=lambda name: _is_runtime(recipe.builder, name))
     return layout
 
 

@@ -31,6 +31,7 @@ class Recipe:
     compiler: tuple[Layer, ...]
     tools: tuple[Layer, ...]
     interpreters: tuple[Layer, ...]  # the target's own, for the scripts that a native tool runs
+    ccache: Layer  # not among `layers`, since it has no part in what is built
 
     @property
     def is_cross(self) -> bool:
@@ -103,6 +104,7 @@ def plan_root(cache: Cache, cell: Cell, builder: Arch, packages: tuple[str, ...]
             native.layer(name, package_sets()["tools"][name], [builder_base], assume=("gcc", "cpp")) for name in tools
         ),
         interpreters=(own.layer("Python", ["python3"], [base]),) if suffix and "meson" in tools else (),
+        ccache=native.layer("ccache", ["ccache"], [builder_base]),
     )
 
 

@@ -95,7 +95,8 @@ class EngineRoots(Roots):
         builder = cell.arch if self._emulate_compiler else native_arch()
         doing = f"making the root of {cell.id} in the container engine"
         answer = self._ask(doing, "cell", cell, builder, needs.packages.apt, needs.tools)
-        compilers = Compilers(cc=tuple(answer.pop("cc")), cxx=tuple(answer.pop("cxx")), shell=compose.NATIVE_SHELL)
+        cc, cxx = tuple(answer.pop("cc")), tuple(answer.pop("cxx"))
+        compilers = Compilers(cc=cc, cxx=cxx, shell=compose.NATIVE_SHELL, ccache=compose.CCACHE)
         return Made(compilers=compilers, **answer)
 
     def debugger(self) -> str:

@@ -1,0 +1,117 @@
+"""Speed never changes a result: objects are reused only when nothing that made them has changed."""
+
+import shutil
+import uuid
+
+import cells
+import pytest
+
+# The Makefile knows of no header, and the compiler says which files it really compiled.
+PROJECT = {
+    "Makefile": """
+        demo: a.o b.o
+        \t$(CC) a.o b.o -o demo
+        %.o: %.c
+        \t$(CC) -Ifirst -isystem second $(MORE) -c $< -o $@
+    """,
+    "a.c": '#include <stdio.h>\nconst char *b(void);\nint main(void) { return printf("a1 %s", b()) < 0; }\n',
+    "b.c": "#include <word.h>\n#ifndef TAIL\n#define TAIL\n#endif\nconst char *b(void) { return WORD TAIL; }\n",
+    "first/other.h": "",
+    "second/word.h": '#define WORD "one"\n',
+}
+# ccache's own counters of what it gave back, and of what it had to compile.
+COUNT = "/usr/libexec/xrepro/ccache -d $XREPRO_OBJECTS"
+BUILD = f"{COUNT} -z && make && {COUNT} --print-stats | awk '/^(direct_cache_hit|cache_miss)/ {{print $2}}' >counts"
+
+
+class Project:
+    def __init__(self, folder, more):
+        self.folder = folder
+        cells.write(folder / "src", {**PROJECT, "note": uuid.uuid4().hex})
+        cells.write(folder, {"repro/say.sh": '"$BUILD/demo" && echo && cat "$BUILD/counts"\n'})
+        self.matrix(more=more)
+
+    def matrix(self, project="", flags="-g", more=""):
+        text = f"""
+            project:
+              source: {{path: src}}
+              build: |
+                export MORE='{more}'; {BUILD}
+              {project}
+            profiles: {{own: {{cflags: '{flags}'}}}}
+        """
+        cells.write(self.folder, {"matrix.yml": text})
+
+    def after(self, files, toolchain="gcc"):
+        """What the program prints, and how many files were compiled."""
+        cells.write(self.folder, files)
+        shutil.rmtree(self.folder / "reports", ignore_errors=True)
+        result = cells.run(self.folder, cells.cell("arm64", toolchain, "own"), out="reports/out").of()
+        if result["outcome"] != "pass":
+            return result["outcome"]
+        printed, misses, hits = result["output"].splitlines()
+        assert int(misses) + int(hits) == 2
+        return printed, int(misses)
+
+
+@pytest.mark.parametrize("more", ["", "-MMD"])
+def test_an_edit_compiles_what_it_touches_and_no_more(tmp_path, more):
+    project = Project(tmp_path, more)
+    assert project.after({}) == ("a1 one", 2)
+    assert project.after({"src/a.c": "no C at all"}) == "build-failed"
+    assert project.after({"src/a.c": PROJECT["a.c"].replace("a1", "a2")}) == ("a2 one", 1)
+    assert project.after({"src/second/word.h": '#define WORD "two"\n'}) == ("a2 two", 1)
+    assert project.after({"src/first/word.h": '#define WORD "hides the other"\n'}) == ("a2 hides the other", 2)
+
+
+@pytest.mark.slow
+def test_a_flag_patch_package_or_compiler_compiles_everything(tmp_path):
+    project = Project(tmp_path, "")
+    assert project.after({}) == ("a1 one", 2)
+    project.matrix(flags='-g -DTAIL=\\"!\\"')
+    assert project.after({}) == ("a1 one!", 2)
+    project.matrix("patches: [p]")
+    for word in ("two", "six"):
+        patch = f'--- a/second/word.h\n+++ b/second/word.h\n@@ -1 +1 @@\n-#define WORD "one"\n+#define WORD "{word}"\n'
+        assert project.after({"p": patch}) == (f"a1 {word}", 2)
+    project.matrix("packages: [zlib1g-dev]")
+    assert project.after({}) == ("a1 one", 2)
+    project.matrix()
+    assert project.after({}, "clang") == ("a1 one", 2)
+    assert project.after({"src/a.c": PROJECT["a.c"].replace("a1", "a2")}, "clang") == ("a2 one", 1)
+
+
+def test_one_job_means_a_serial_build(tmp_path):
+    matrix = "project: {source: {path: src}, build: echo $XREPRO_JOBS >jobs}"
+    cells.write(tmp_path, {"matrix.yml": matrix, "repro/say.sh": 'cat "$BUILD/jobs"\n'})
+    for jobs in ("1", "5"):
+        cells.write(tmp_path, {"src/note": uuid.uuid4().hex})
+        assert cells.run(tmp_path, cells.cell(), "-j", jobs, out=f"reports/{jobs}").of()["output"] == f"{jobs}\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("profile", ["debug", "release"])
+def test_cross_compiled_objects_disassemble_as_the_emulated_compilers_do(tmp_path, profile):
+    objects = "lapi.o lvm.o lstrlib.o" if profile == "release" else "o"
+    listings = []
+    for how in ("native", "emulated"):
+        matrix = f"""
+            compile: {how}
+            project:
+              source: {{debian: lua5.4, release: debian13}}
+              build: |
+                cd src && make -j"$XREPRO_JOBS" {objects}
+                {{ file -L /usr/bin/as | cut -d, -f2; objdump -dr *.o; objdump -s -j .rodata -j .data lvm.o; }} >listing
+        """
+        case = 'run: cp "$BUILD/src/listing" .\ncollect: {files: [listing]}\n'
+        ran = cells.run(
+            cells.write(tmp_path / how, {"matrix.yml": matrix, "repro/list/case.yml": case}),
+            cells.cell("arm64", "gcc", profile),
+        )
+        assert ran.of()["outcome"] == "pass", ran.of()["output"]
+        listings.append(next(ran.folder.glob("*/list/files/listing")).read_text().splitlines())
+    native, emulated = listings
+    assert "aarch64" in emulated[0]
+    assert ("aarch64" in native[0]) == (cells.NATIVE == "arm64")
+    assert sum("file format" in line for line in native) > (3 if profile == "release" else 33)
+    assert native[1:] == emulated[1:]
