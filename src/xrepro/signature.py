@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import sha256
 
 from xrepro.model.crash import Crash, Frame
@@ -109,7 +110,11 @@ def _is_runtime(frame: Frame, name: str) -> bool:
 
 def _name(frame: Frame) -> str:
     """The function's name without what compilers, linkers and demanglers add. Empty if unknown."""
-    name = (frame.function or "")[:1000].strip()
+    return _bare((frame.function or "")[:1000].strip())
+
+
+@lru_cache(maxsize=4096)  # one bug on many cells has the same frames
+def _bare(name: str) -> str:
     if not name.strip("?"):
         return ""
     if name.startswith(("<signal", "(below", "-[", "+[")):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from xrepro.errors import UsageError
 from xrepro.store import lines
+from xrepro.trees import walk
 
 LEDGER = ".xrepro-files"
 
@@ -116,10 +117,11 @@ class Ledger:
     def _files(self, name: str) -> Iterator[str]:
         """Everything but folders at or under a path. Links are not followed."""
         path = self._root / name
+        if not os.path.lexists(path):
+            return
         if path.is_dir() and not path.is_symlink():
-            for child in path.iterdir():
-                yield from self._files(f"{name}/{child.name}")
-        elif os.path.lexists(path):
+            yield from (file for file, entry in walk(path, f"{name}/") if not entry.is_dir(follow_symlinks=False))
+        else:
             yield name
 
     def _clash(self, name: str) -> UsageError:
