@@ -21,7 +21,7 @@ def main() -> None:
             latest = line
     groups, commands = json.loads(latest)
     _end(groups)
-    for argv in reversed(commands):
+    for argv in dict.fromkeys(map(tuple, reversed(commands))):
         import subprocess
 
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):

@@ -16,7 +16,7 @@ from xrepro.engine.workshop import Site, Workshop
 from xrepro.errors import InfrastructureError, Interrupted, Unavailable, UsageError
 from xrepro.evidence.examine import Examiner
 from xrepro.evidence.sysroot import FileStore
-from xrepro.execute.leavings import files_to_keep
+from xrepro.execute.leavings import files_to_keep, lost_runs
 from xrepro.execute.supervised import qemu_registers, run_batch
 from xrepro.hosts.contract import Station
 from xrepro.model.matrix import Task
@@ -126,6 +126,8 @@ class TaskRunner:
                 # The first run goes alone, since a case that skips itself is not repeated.
                 for seen in run_batch(ready, site.supervisor, place, task.repeat - tally.runs if before else 1):
                     tally.add(attempt(seen, ready, site.supervisor, examiner, tally.new_folder))
+                    if station.via == "ssh":
+                        result = replace(result, notes=tuple(dict.fromkeys((*result.notes, *lost_runs(seen)))))
                 if tally.chosen is before:
                     remove_tree(place)
             chosen = tally.chosen

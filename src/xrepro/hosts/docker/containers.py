@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import sys
 import tempfile
 import threading
 import time
@@ -18,14 +19,15 @@ from xrepro.errors import InfrastructureError
 from xrepro.hosts.contract import Share
 from xrepro.hosts.docker import tars, terminal
 from xrepro.hosts.docker.engine import LABEL, Engine, NoAnswer, Refused
-from xrepro.hosts.namespaces import SCRATCH_SIZE
+from xrepro.hosts.limits import Limits
+from xrepro.hosts.namespaces import SCRATCH_BYTES
 from xrepro.roots.compose import USER_ID, WORK
 from xrepro.trees import read_tail, remove_tree
 
 OWNER = f"{LABEL}.run"
 # The engine carries the two streams apart, and would lose their order.
 ONE_STREAM = ("/bin/sh", "-c", 'exec "$@" 2>&1', "xrepro")
-_SCRATCH = ("/tmp", "/tmp/home", "/var/tmp", "/dev/shm")
+SCRATCH = ("/tmp", "/tmp/home", "/var/tmp", "/dev/shm")
 _POLL_SECONDS = 0.1
 _TOOL_SECONDS = 4 * 3600
 
@@ -41,6 +43,7 @@ class Launch:
     administer: bool = False  # be root, with the engine's default capabilities, to install packages
     seccomp: str | None = None  # a profile in place of the engine's
     volumes: Mapping[str, str] = field(default_factory=dict)  # places, by the volume's name
+    limits: Limits | None = None
 
 
 def place(share: Share) -> str:
@@ -94,13 +97,14 @@ class Containers:
         process.check_interrupt()
         name = f"xrepro-{os.urandom(8).hex()}"
         config = self._config(launch, interactive)
-        try:
-            with self.engine.session("create a container", patient=True) as api:
-                api.create_container_from_config(config, name)  # type: ignore[no-untyped-call]
-            yield name
-        finally:
-            if not self._remove(name):
-                self._left_some = True
+        with process.if_killed([sys.executable, "-P", "-m", "xrepro.hosts.docker.orphans", self.cache.root.parent]):
+            try:
+                with self.engine.session("create a container", patient=True) as api:
+                    api.create_container_from_config(config, name)  # type: ignore[no-untyped-call]
+                yield name
+            finally:
+                if not self._remove(name):
+                    self._left_some = True
 
     def _complete(self, container: str, launch: Launch, timeout: float, log: Path | None) -> int | None:
         with self.engine.session("copy files into a container", patient=True) as api:
@@ -156,7 +160,9 @@ class Containers:
             remove_tree(draft)
 
     def _config(self, launch: Launch, interactive: bool) -> dict[str, Any]:
-        scratch = f"rw,exec,nosuid,nodev,mode=1777,size={SCRATCH_SIZE}"
+        scratch = (
+            f"rw,exec,nosuid,nodev,mode=1777,size={launch.limits.scratch_bytes if launch.limits else SCRATCH_BYTES}"
+        )
         return {
             "Image": launch.image,
             "Entrypoint": list(launch.argv),
@@ -175,7 +181,7 @@ class Containers:
                 "NetworkMode": self.engine.outside_network() if launch.network else "none",
                 "CapDrop": [] if launch.administer else ["ALL"],
                 "SecurityOpt": ["no-new-privileges", *([f"seccomp={launch.seccomp}"] if launch.seccomp else [])],
-                "Tmpfs": dict.fromkeys(_SCRATCH, scratch),
+                "Tmpfs": dict.fromkeys(SCRATCH, scratch),
                 "Mounts": [
                     {"Type": "volume", "Source": name, "Target": target, "VolumeOptions": {"Labels": {LABEL: ""}}}
                     for name, target in launch.volumes.items()
@@ -183,6 +189,7 @@ class Containers:
                 "LogConfig": {"Type": "none"},
                 # Some engines allow a billion, which Valgrind cannot start with.
                 "Ulimits": [{"Name": "nofile", "Soft": 1024, "Hard": 16384}],
+                **(_engine_limits(launch.limits) if launch.limits else {}),
             },
         }
 
@@ -208,6 +215,12 @@ class Containers:
                 removed = [self._remove(each["Id"]) for each in found if each["Labels"][OWNER] == owner]
                 if all(removed):
                     owners[owner].unlink(missing_ok=True)
+
+
+def _engine_limits(limits: Limits) -> dict[str, int]:
+    """They bound what a job can take between two looks of its first process."""
+    memory = {"Memory": limits.kernel_memory} if limits.kernel_memory else {}
+    return {"PidsLimit": limits.kernel_processes, **memory}
 
 
 def _cargo(shares: Sequence[Share]) -> Iterator[tars.Member]:

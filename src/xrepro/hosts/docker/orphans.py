@@ -1,0 +1,11 @@
+"""Removes the containers of runs that were killed. The warden runs it: python -m xrepro.hosts.docker.orphans CACHE"""
+
+import sys
+from pathlib import Path
+
+from xrepro.cache import Cache
+from xrepro.hosts.docker.containers import Containers
+from xrepro.hosts.docker.engine import connect
+
+if __name__ == "__main__":
+    Containers(connect(), Cache(Path(sys.argv[1]))).close()
