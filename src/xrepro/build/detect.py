@@ -5,14 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from xrepro.build.times import is_edited
+from xrepro.model.project import BUILD_FILES
 
-_MARKERS = (
-    ("autotools", ("configure",)),
-    ("cmake", ("CMakeLists.txt",)),
-    ("meson", ("meson.build",)),
-    ("autotools", ("configure.ac", "configure.in")),
-    ("make", ("GNUmakefile", "Makefile", "makefile")),
-)
 _TOOL_WORDS = {
     "autotools": r"autoreconf|autoconf|automake|aclocal|libtoolize|autogen(\.sh)?|bootstrap(\.sh)?|buildconf",
     "cmake": r"cmake|ctest",
@@ -22,13 +16,13 @@ _TOOL_WORDS = {
 
 @dataclass(frozen=True)
 class BuildPlan:
-    system: str  # a marker's name, "command", or "none"
+    system: str  # one of BUILD_FILES, "command", or "none"
     tools: tuple[str, ...]
     out_of_tree: bool
 
 
 def detect_system(source: Path) -> str | None:
-    return next((name for name, files in _MARKERS if any((source / file).is_file() for file in files)), None)
+    return next((system for file, system in BUILD_FILES.items() if (source / file).is_file()), None)
 
 
 def tools_named(*commands: str | None) -> set[str]:
@@ -43,7 +37,8 @@ def _needs_generating(source: Path) -> bool:
 
 
 def plan_build(source: Path, command: str | None, *, patched: bool) -> BuildPlan:
-    system = "command" if command else detect_system(source) or "none"
+    is_detected = not command or re.search(r"\bxrepro-build\b", command)
+    system = (detect_system(source) or "none") if is_detected else "command"
     tools = tools_named(command) | ({system} & {"cmake", "meson"})
     has_recipe = any((source / name).is_file() for name in ("configure.ac", "configure.in"))
     if has_recipe and system in ("autotools", "command") and (patched or _needs_generating(source)):

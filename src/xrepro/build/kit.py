@@ -10,7 +10,7 @@ from xrepro.hosts.contract import Share, Station
 SCRIPTS = Path(__file__).with_name("scripts")
 NO_CXX = "xrepro: this cell has no C++ compiler"
 UNDER, ATTACH = "xrepro-under", "xrepro-attach"
-_UPROBES = "xrepro-uprobes"
+_UPROBES, _TESTS = "xrepro-uprobes", "xrepro-tests"
 
 
 def make_kit(cache: Cache, station: Station) -> Share:
@@ -22,6 +22,7 @@ def make_kit(cache: Cache, station: Station) -> Share:
         "strip": _script("strip.sh"),
         "project.sh": _script("project.sh"),
         "program.sh": _script("program.sh"),
+        _TESTS: _script("tests.sh"),
     }
     for name, command in zip((UNDER, ATTACH), tracer_commands(station), strict=True):
         if command:
@@ -29,13 +30,14 @@ def make_kit(cache: Cache, station: Station) -> Share:
     if tracer_commands(station)[0].startswith(_UPROBES):
         files[_UPROBES] = _script("uprobes.sh")
     # A guest cannot run the native shell that makes the compiler's wrappers quick.
-    in_guest = (UNDER, ATTACH, _UPROBES) if station.via == "vm" else ()
+    in_guest = (UNDER, ATTACH, _UPROBES, _TESTS) if station.via == "vm" else ()
     shells = {name: "/bin/sh" for name in in_guest if name in files}
     triplet = cell.arch.triplet
     links = {
         **dict.fromkeys(("gcc", "clang", f"{triplet}-gcc", f"{triplet}-cc"), "cc"),
         **dict.fromkeys(("g++", "clang++", f"{triplet}-g++", f"{triplet}-c++"), "c++"),
         **dict.fromkeys((f"{triplet}-strip", "llvm-strip"), "strip"),
+        "xrepro-build": "project.sh",
     }
     for real, wrapper in ((compilers.cc, "cc"), (compilers.cxx, "c++")):
         if real and (versioned := re.search(r"(gcc|g\+\+)-\d+$", real[0])):

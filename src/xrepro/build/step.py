@@ -85,7 +85,7 @@ def build_once(
         if status != 0:
             if not station.compilers.cxx and _wanted_cxx(log):
                 raise Unavailable("impossible", f"{station.cell.toolchain.name} has no C++ compiler here")
-            _raise_failure(what, status, log, seconds)
+            _raise_failure(bench, what, status, log, seconds)
         (draft / "record.json").write_text(json.dumps({"seconds": seconds, "producers": producers(tree)}))
         built_now.append(True)
 
@@ -118,10 +118,21 @@ def _wanted_cxx(log: Path) -> bool:
     return NO_CXX in output or "Unknown compiler(s): [['g++']]" in output  # Meson hides what it was told
 
 
-def _raise_failure(what: str, status: int | None, log: Path, seconds: float) -> None:
+def _raise_failure(bench: Bench, what: str, status: int | None, log: Path, seconds: float) -> None:
     output = read_tail(log, 1 << 16)
     if "No space left on device" in output:
         raise InfrastructureError(f"the disk filled up while building {what}")
     how = f"did not finish in {_DEADLINE // 3600} hours" if status is None else f"failed with status {status}"
     logs = {path.name: read_tail(path, _LOG_LIMIT) for path in log.parent.iterdir()}
-    raise BuildFailed(f"the build of {what} {how}", logs, output, seconds)
+    raise BuildFailed("\n".join([f"the build of {what} {how}", *_advice(bench, output)]), logs, output, seconds)
+
+
+def _advice(bench: Bench, output: str) -> list[str]:
+    """A package is named only in a root of ours, whose package list is in the cache already."""
+    from xrepro.build.missing import advice
+    from xrepro.roots.recipe import archive_of
+
+    cell = bench.station.cell
+    if bench.station.via in ("sandbox", "vm"):
+        return advice(output, archive_of(bench.cache, cell.os, cell.arch).has)
+    return advice(output, lambda package: False) if cell.os.kind == "debian" else []

@@ -13,7 +13,7 @@ def init(
         typer.Option("--file", "-f", metavar="FILE", help="The file to write. Default: matrix.yml here."),
     ] = None,
 ) -> None:
-    """Write a matrix.yml and a first case for the project in this folder. Nothing is overwritten.
+    """Write a matrix.yml, a first case, and a case for the project's own tests. Nothing is overwritten.
 
     Example: xrepro init && xrepro run
     """
@@ -22,4 +22,5 @@ def init(
 
     for path in write_scaffold(file or Path("matrix.yml")):
         print(f"wrote {shown(path)}")
+    print("Runs go into reports/, which belongs in .gitignore.")
     print("Next: xrepro run" + (f" -f {shlex.quote(str(file))}" if file else ""))

@@ -5,6 +5,15 @@ from pathlib import Path
 
 from xrepro.model.platform import Packages
 
+# The files that mark a build system. The first one that a project has counts.
+BUILD_FILES = {
+    "configure": "autotools",
+    "CMakeLists.txt": "cmake",
+    "meson.build": "meson",
+    **dict.fromkeys(("configure.ac", "configure.in"), "autotools"),
+    **dict.fromkeys(("GNUmakefile", "Makefile", "makefile"), "make"),
+}
+
 
 @dataclass(frozen=True)
 class PathSource:

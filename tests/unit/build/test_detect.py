@@ -14,6 +14,8 @@ from xrepro.build.detect import BuildPlan, plan_build
         ("only.h", None, BuildPlan("none", (), False)),
         ("CMakeLists.txt", 'cmake -B "$BUILD" && make', BuildPlan("command", ("cmake",), True)),
         ("CMakeLists.txt", "cmake . && make", BuildPlan("command", ("cmake",), False)),
+        ("CMakeLists.txt", "xrepro-build -DDOCS=OFF", BuildPlan("cmake", ("cmake",), True)),
+        ("configure.ac", "./prepare && xrepro-build", BuildPlan("autotools", ("autotools",), False)),
         ("bootstrap", "./bootstrap && ninja", BuildPlan("command", ("autotools", "cmake"), False)),
     ],
 )

@@ -1,22 +1,36 @@
 #!/bin/sh
 # Builds the project: project.sh SYSTEM [COMMAND]. It starts in $SRC, and patches wait in ../patches.
+# As xrepro-build, which a COMMAND may call, it is the detected build with options for its first step.
 set -eu
 
-for patch in "$SRC"/../patches/*; do
-    [ -f "$patch" ] || continue
-    echo "+ applying ${patch##*/}"
-    level=1
-    if ! patch -p1 -f -s --dry-run <"$patch" >/dev/null 2>&1 && patch -p0 -f -s --dry-run <"$patch" >/dev/null 2>&1; then
-        level=0
-    fi
-    patch -p$level -f <"$patch"
-done
+apply_patches() {
+    for patch in "$SRC"/../patches/*; do
+        [ -f "$patch" ] || continue
+        echo "+ applying ${patch##*/}"
+        level=1
+        if ! patch -p1 -f -s --dry-run <"$patch" >/dev/null 2>&1 && patch -p0 -f -s --dry-run <"$patch" >/dev/null 2>&1; then
+            level=0
+        fi
+        patch -p$level -f <"$patch"
+    done
+}
 
 # Automake stops at a manual that it cannot make, which no reproducer needs.
 command -v makeinfo >/dev/null || export MAKEINFO="${MAKEINFO-true}"
 
-if [ "$1" = command ]; then
-    exec sh -ec "$2"
+if [ "${0##*/}" = xrepro-build ]; then
+    system=${XREPRO_BUILD_SYSTEM-none}
+    case $system in none | command)
+        echo "xrepro-build: it is for the build: of a project that has Autotools, CMake, Meson or Make files" >&2
+        exit 2
+        ;;
+    esac
+    cd "$SRC"
+else
+    system=$1
+    apply_patches
+    [ -z "${2-}" ] || XREPRO_BUILD_SYSTEM=$system exec sh -ec "$2"
+    set --
 fi
 
 # make would regenerate these itself, but only with the very Automake version that made them.
@@ -31,32 +45,31 @@ generated_files_are_stale() {
 # In the environment, where a Makefile with a V of its own (Lua's version) keeps it.
 export V=1 VERBOSE=1
 set -x
-case $1 in
+case $system in
 autotools)
     if [ ! -f configure ]; then
-        if [ -f autogen.sh ]; then NOCONFIGURE=1 sh ./autogen.sh; else autoreconf --install --force; fi
+        if [ -f autogen.sh ]; then chmod +x autogen.sh && NOCONFIGURE=1 ./autogen.sh; else autoreconf --install --force; fi
     elif generated_files_are_stale; then
         autoreconf --install --force
     fi
     chmod +x configure
-    set --
     offers=$(./configure --help 2>/dev/null | grep -E -e '-(assertions|builddir)') || true
-    case $XREPRO_ASSERTIONS:$offers in 1:*--enable-assertions* | 1:*--disable-assertions*) set -- --enable-assertions ;; esac
-    case $offers in *--disable-builddir*) set -- "$@" --disable-builddir ;; esac
+    case $XREPRO_ASSERTIONS:$offers in 1:*--enable-assertions* | 1:*--disable-assertions*) set -- --enable-assertions "$@" ;; esac
+    case $offers in *--disable-builddir*) set -- --disable-builddir "$@" ;; esac
     ./configure "$@"
     make -j"$XREPRO_JOBS"
     ;;
 cmake)
-    case $XREPRO_ASSERTIONS in 1) set -- -DCMAKE_BUILD_TYPE=Debug ;; 0) set -- -DCMAKE_BUILD_TYPE=Release ;; *) set -- ;; esac
+    case $XREPRO_ASSERTIONS in 1) set -- -DCMAKE_BUILD_TYPE=Debug "$@" ;; 0) set -- -DCMAKE_BUILD_TYPE=Release "$@" ;; esac
     cmake -S "$SRC" -B "$BUILD" "$@"
     cmake --build "$BUILD" --verbose --parallel "$XREPRO_JOBS"
     ;;
 meson)
-    case $XREPRO_ASSERTIONS in 1) set -- --buildtype=debug ;; 0) set -- --buildtype=release ;; *) set -- ;; esac
+    case "$XREPRO_ASSERTIONS $*" in *buildtype*) ;; 1*) set -- --buildtype=debug "$@" ;; 0*) set -- --buildtype=release "$@" ;; esac
     meson setup "$@" "$BUILD" "$SRC"
     ninja -C "$BUILD" -v -j"$XREPRO_JOBS"
     ;;
 make)
-    make -j"$XREPRO_JOBS"
+    make -j"$XREPRO_JOBS" "$@"
     ;;
 esac
