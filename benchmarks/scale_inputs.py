@@ -24,9 +24,17 @@ _BUILD = BuildRecord(
     source={"path": "/home/user/project", "digest": "5f" * 12, "commit": "c3" * 20},
 )
 _FACTS: Facts = {
-    **{"kernel": "6.12.0", "packages": "9ce562527685", "qemu": "10.0.0", "machine": "aarch64"},
-    **{"byte_order": "little", "compiler": "gcc 14.2.0", "libc": "glibc 2.41"},
-    **{"word_size": 64, "page_size": 4096, "char_signed": False, "write_xor_execute": False},
+    "kernel": "6.12.0",
+    "packages": "9ce562527685",
+    "qemu": "10.0.0",
+    "machine": "aarch64",
+    "byte_order": "little",
+    "compiler": "gcc 14.2.0",
+    "libc": "glibc 2.41",
+    "word_size": 64,
+    "page_size": 4096,
+    "char_signed": False,
+    "write_xor_execute": False,
 }
 
 

@@ -16,6 +16,7 @@ from xrepro.reports.wording import conclusion, label, rates, reason, status
 # GitLab ignores a file of 30 MB. Once a budget is spent, evidence is cut down to the reason and the command.
 _FAILURE_BUDGET = 8_000_000
 _PASS_BUDGET = 4_000_000
+_OK_BUDGET = 2_000_000
 _MAX_CRASH = 40_000
 _MAX_OUTPUT = 8_000
 
@@ -54,8 +55,11 @@ class _Evidence:
     def __init__(self, base: Path) -> None:
         self._base = base
         self._budgets = {True: _FAILURE_BUDGET, False: _PASS_BUDGET}
+        self._ok_budget = _OK_BUDGET
 
     def describe(self, result: Result) -> str:
+        if result.verdict == "ok" and self._ok_budget <= 0:
+            return ""
         alarming = status(result).alarming
         lines = [] if result.verdict == "ok" else [f"{result.verdict}: {clip(reason(result), _MAX_OUTPUT)}"]
         lines += [label(result), *rates(result)]
@@ -68,7 +72,9 @@ class _Evidence:
         if result.verdict != "ok" and result.output.strip():
             lines += ["\nThe end of the output:", result.output[-_MAX_OUTPUT:].rstrip()]
         text = for_xml("\n".join(lines))
-        if result.verdict != "ok":
+        if result.verdict == "ok":
+            self._ok_budget -= len(text.encode())
+        else:
             self._budgets[alarming] -= len(text.encode())
         return text
 
@@ -114,7 +120,7 @@ def _result_case(result: Result, evidence: _Evidence) -> TestCase:
         case.add_error_info(message, body, "error")
     elif result.verdict in ("skipped", "not-reproduced"):
         case.add_skipped_info(message, body)
-    else:
+    elif body:
         output.insert(0, body)
     case.stdout = "\n".join(output) + "\n" if output else None
     return case

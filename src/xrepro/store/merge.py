@@ -1,6 +1,8 @@
 """Joins runs into one, in which whatever was planned and never came back is an error."""
 
+import os
 import shlex
+import stat
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +16,7 @@ from xrepro.trees import copy_files, walk
 
 Key = tuple[str, str]
 NO_CELL = "xrepro"  # of the error that stands for a part whose cells are unknown
+_LOST = "no result came back: "
 
 
 @dataclass(frozen=True)
@@ -97,11 +100,15 @@ def _gather(runs: Mapping[Path, Run]) -> tuple[dict[Key, Result], dict[Key, Path
             if key in results and _weight(result) == _weight(results[key]) == 2:
                 raise UsageError(f"both {homes[key]} and {home} ran {result.case} on {result.cell}. Merge only one.")
             if key not in results or _weight(result) > _weight(results[key]):
-                results[key], homes[key] = replace(result, change=None, known=False, recent=()), home
+                compared = result.change or result.known or result.recent
+                results[key] = replace(result, change=None, known=False, recent=()) if compared else result
+                homes[key] = home
     return results, homes
 
 
 def _weight(result: Result) -> int:
+    if result.outcome == "error" and (result.reason or "").startswith(_LOST):  # an earlier merge's stand-in
+        return -1
     return {"skipped": 0, "error": 1}.get(result.outcome, 2)
 
 
@@ -118,7 +125,7 @@ def _why_missing(runs: Collection[Run], unreadable: Iterable[str]) -> str:
     absent = [f"shard {n}/{total} is missing" for n in range(1, min(total, 1000) + 1) if (n, total) not in shards]
     stopped = [f"run {run.id} was interrupted" for run in runs if run.interrupted]
     causes = [*absent, *stopped, *unreadable]
-    return "no result came back: " + ("; ".join(causes[:10]) or "its job failed or never ran")
+    return _LOST + ("; ".join(causes[:10]) or "its job failed or never ran")
 
 
 def _error(key: Key, reason: str) -> Result:
@@ -131,7 +138,15 @@ def _evidence_folders(result: Result, home: Path) -> list[str]:
     paths = [*result.files, *(p for c in result.crashes for p in (c.core, c.executable, c.report, c.sysroot) if p)]
     names = {"/".join(path.split("/")[:2]) for path in paths if path.count("/") >= 2 and "\0" not in path}
     plain = [name for name in sorted(names) if not {"", ".", ".."} & set(name.split("/"))]
-    return [name for name in plain if (home / name).is_dir() and (home / name).resolve() == home / name]
+    return [name for name in plain if _is_folder(f"{home}/{name.partition('/')[0]}") and _is_folder(f"{home}/{name}")]
+
+
+def _is_folder(path: str) -> bool:
+    """And not a link to one."""
+    try:
+        return stat.S_ISDIR(os.lstat(path).st_mode)
+    except (OSError, ValueError):
+        return False
 
 
 def _link_tree(source: Path, target: Path) -> None:
@@ -140,7 +155,7 @@ def _link_tree(source: Path, target: Path) -> None:
         for name, entry in walk(source):
             if entry.is_file(follow_symlinks=False):
                 try:
-                    (target / name).hardlink_to(entry.path)
+                    os.link(entry.path, f"{target}/{name}")
                     continue
                 except OSError:
                     pass

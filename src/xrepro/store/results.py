@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from xrepro.errors import UsageError
@@ -15,13 +16,14 @@ from xrepro.store.codec import as_mapping, decode, encode
 RESULTS = "results.json"
 JOURNAL = "journal.jsonl"
 FORMAT = 1
+_OPENING = ', "results": ['
 
 
 def run_pieces(run: Run) -> Iterator[str]:
     """One result a line, so that neither the writer nor grep needs the whole file at once."""
     head = as_mapping(run)
     del head["results"]
-    yield encode(head)[:-1] + ', "results": ['
+    yield encode(head)[:-1] + _OPENING
     for index, result in enumerate(run.results):
         yield (",\n" if index else "\n") + encode(result)
     yield "\n]}\n"
@@ -77,7 +79,7 @@ def read_journal(path: Path) -> tuple[Run, dict[str, Any]]:
 
 def _read_results(path: Path) -> Run:
     try:
-        data = json.loads(path.read_text(encoding="utf-8-sig"), object_hook=_compact)
+        data = _by_lines(path) or json.loads(path.read_text(encoding="utf-8-sig"), object_hook=_compact)
         _check_format(path, data)
         if "results" not in data:
             raise ValueError("it has no 'results'")
@@ -88,8 +90,23 @@ def _read_results(path: Path) -> Run:
         raise UsageError(f"{path} is damaged: {error}") from error
 
 
+def _by_lines(path: Path) -> Any:
+    """Never holds the whole text. None unless the file is laid out as `run_pieces` writes it."""
+    parse = json.JSONDecoder(object_hook=_compact).decode
+    with path.open(encoding="utf-8") as stream, suppress(ValueError):
+        head = stream.readline()
+        if head.endswith(f"{_OPENING}\n"):
+            results = []
+            while (line := stream.readline()).endswith(",\n"):
+                results.append(parse(line[:-2]))
+            if stream.read(8) == "]}\n":
+                return parse(head + "]}") | {"results": [*results, parse(line)]}
+    return None
+
+
 def _compact(data: dict[str, Any]) -> object:
-    """Converts each result as it is parsed, to save memory. A bad one is reported later, with its place."""
+    """Saves memory: results share their words, and are converted as they are parsed. A bad one is reported later."""
+    data = {intern(key): intern(value) if type(value) is str else value for key, value in data.items()}
     if "verdict" in data and isinstance(data.get("crashes"), list):
         with suppress(ValueError):
             return decode(Result, data)

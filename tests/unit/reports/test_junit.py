@@ -109,3 +109,10 @@ def test_past_the_budget_failures_lose_only_their_evidence(report, monkeypatch):
     assert "spare = -1" in first
     assert "spare = -1" not in second
     assert f"xrepro run {S390}" in second
+
+
+def test_past_the_budget_passes_keep_their_names(report, monkeypatch):
+    monkeypatch.setattr(junit, "_OK_BUDGET", 1)
+    written = report(run_of(result(case="first"), result(case="second")))
+    assert written.xpath("//testcase/@name") == ["first", "second"]
+    assert written.xpath("//testcase[system-out]/@name") == ["first"]

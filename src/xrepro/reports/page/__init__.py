@@ -17,6 +17,8 @@ from xrepro.store.codec import as_mapping, encode
 
 _ASSETS = Path(__file__).parent
 _SCRIPTS = ("elements.js", "evidence.js", "overview.js")
+_NUMBERS, _LISTS = (int, float), (list, tuple)
+_EMPTY: tuple[object, ...] = (None, (), {}, [])
 _EVIDENCE_BUDGET = 30_000_000  # characters; browsers stay quick well beyond it
 
 
@@ -109,14 +111,20 @@ def _crash(crash: Crash) -> dict[str, Any]:
     }
 
 
-def _plain(value: object) -> object:
+def _plain(value: Any) -> Any:
     """Makes all text visible, and drops empty fields."""
     if isinstance(value, str):
         return value if value.isprintable() else visible(value)
-    if value is None or isinstance(value, int | float):
+    if value is None or isinstance(value, _NUMBERS):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, _LISTS):
         return [_plain(item) for item in value]
-    if isinstance(value, dict):
-        return {_plain(key): _plain(item) for key, item in value.items() if item not in (None, (), {}, [])}
-    return _plain(as_mapping(value))
+    fields = value if isinstance(value, dict) else as_mapping(value)
+    # Nearly all text is printable, and a call for each word of a large run takes seconds.
+    return {
+        key if type(key) is str and key.isprintable() else _plain(key): (
+            item if type(item) is str and item.isprintable() else _plain(item)
+        )
+        for key, item in fields.items()
+        if item or item not in _EMPTY
+    }
