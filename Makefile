@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: run test slow
+.PHONY: run test slow bench
 
 run: .venv/.installed
 	@sh scripts/setup.sh run
@@ -14,6 +14,10 @@ test: .venv/.installed
 slow: .venv/.installed
 	@sh scripts/setup.sh test
 	.venv/bin/tox -e slow $(ARGS)
+
+bench: .venv/.installed
+	@sh scripts/setup.sh test
+	.venv/bin/tox -e bench -- $(ARGS)
 
 .venv/.installed: pyproject.toml constraints.txt
 	@PYTHON='$(PYTHON)' sh scripts/setup.sh python

@@ -1,0 +1,1 @@
+"""Times xrepro beside what people would use instead. Run by `tox -e bench`."""

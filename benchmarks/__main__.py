@@ -1,0 +1,64 @@
+"""python -m benchmarks [NAME...] [--rounds N] prints a Markdown table."""
+
+import argparse
+import os
+import platform
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from benchmarks import builds, reruns, scale, set_up
+from benchmarks.figures import Row
+from xrepro.machine import cpu_count
+from xrepro.trees import remove_tree
+
+BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row]]] = {
+    "scale": scale.scale,  # first, while this process is small
+    "lua": builds.lua,
+    "libffi": builds.libffi,
+    "edit": builds.edit,
+    "parallel": builds.parallel,
+    "rerun": reruns.rerun,
+    "repeat": reruns.repeat,
+    "vm": reruns.vm,
+    "architecture": set_up.second_architecture,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tox -e bench --", description="Time xrepro beside its baselines.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"some of: {', '.join(BENCHMARKS)}")
+    parser.add_argument("--rounds", type=int, default=3, help="samples of the longer works; the shorter get more")
+    asked = parser.parse_args()
+    if unknown := sorted(set(asked.names) - BENCHMARKS.keys()):
+        parser.error(f"there is no benchmark {unknown[0]}. There are: {', '.join(BENCHMARKS)}")
+    if asked.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    print(_hardware(), end="\n\n")
+    _line(["Name", "Work", "xrepro", "Baseline", "Its figure", "Ratio", "Target"])
+    _line(["---"] * 7)
+    for name in (name for name in BENCHMARKS if name in (asked.names or BENCHMARKS)):
+        folder = Path(tempfile.mkdtemp(prefix="xrepro-bench-"))
+        try:
+            for row in BENCHMARKS[name](folder, asked.rounds):
+                _line([name, *row.cells()])
+        finally:
+            remove_tree(folder)
+
+
+def _line(cells: Iterable[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def _hardware() -> str:
+    model = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    gigabytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / (1 << 30)
+    return (
+        f"{cpu_count()} cores of {model[1] if model else platform.machine()}, {gigabytes:.0f} GiB, "
+        f"Linux {platform.release()}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f} at the start"
+    )
+
+
+if __name__ == "__main__":
+    main()

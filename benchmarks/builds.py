@@ -1,0 +1,91 @@
+"""Building real projects for arm64."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.figures import Row, in_turns
+from benchmarks.plain import Plain
+from benchmarks.project import ARM64, Project, never_seen
+from xrepro.build.sources import fetch_source
+from xrepro.cache import Cache
+from xrepro.model.project import DebianSource
+from xrepro.trees import copy_tree
+
+_LUA = 'make -j"$XREPRO_JOBS" CC="$CC -std=gnu99" MYCFLAGS="$CFLAGS"'
+_LIBFFI = "./configure --disable-builddir --disable-docs && make"
+_EMULATED = "arm64's own gcc under QEMU 10"
+_TWELVE = "matrix: {os: debian13, arch: [x86_64, arm64, riscv64], toolchain: gcc, traits: [none, nofma, wrapv, uchar]}"
+
+
+def lua(folder: Path, rounds: int) -> Iterator[Row]:
+    yield from _three_ways("Lua 5.4.7", _source("lua5.4"), _LUA, folder, 3 * rounds, rounds)
+
+
+def libffi(folder: Path, rounds: int) -> Iterator[Row]:
+    source = _copy(_source("libffi"), folder)
+    Plain(tools=("autotools",)).run("autoreconf --install --force && rm -r autom4te.cache", source)
+    yield from _three_ways("libffi", source, _LIBFFI, folder, rounds, 1)
+
+
+def edit(folder: Path, rounds: int) -> Iterator[Row]:
+    native, tree = Plain(), _copy(_source("lua5.4"), folder)
+    project = _project(tree, _LUA, folder)
+    native.run(_LUA, tree)
+    project.run(ARM64)
+
+    def edited(source: Path) -> None:
+        with (source / "src/lparser.c").open("a") as file:
+            file.write(never_seen())
+
+    def ours() -> float:
+        edited(project.folder / "source")
+        return project.run(ARM64, cached=False)
+
+    def theirs() -> float:
+        edited(tree)
+        return native.run(_LUA, tree)
+
+    mine, make = in_turns(3 * rounds, ours, theirs)
+    yield Row("rerun after an edit to lparser.c", mine, "native incremental `make`", make, "seconds more", 1.5)
+
+
+def parallel(folder: Path, rounds: int) -> Iterator[Row]:
+    def run(jobs: int, command: str = _LUA) -> float:
+        return _project(_source("lua5.4"), command, folder, _TWELVE).run("-j", str(jobs), cached=False)
+
+    run(2, "true")
+    two, one = in_turns(rounds, lambda: run(2), lambda: run(1))
+    yield Row("12 builds of Lua, `-j 2`", two, "`-j 1`", one, "faster", 1.6)
+
+
+def _three_ways(name: str, source: Path, command: str, folder: Path, rounds: int, slow_rounds: int) -> Iterator[Row]:
+    native, emulated = Plain(), Plain(ARM64, emulated=True)
+    _project(source, "true", folder).run(ARM64)
+    ours, plain = in_turns(
+        rounds,
+        lambda: _project(source, command, folder).run(ARM64, cached=False),
+        lambda: native.run(command, _copy(source, folder)),
+    )
+    slow = [emulated.run(command, _copy(source, folder)) for _ in range(slow_rounds)]
+    yield Row(f"build {name}", ours, _EMULATED, slow, "faster", 15 if name == "libffi" else 12)
+    yield Row(f"build {name}", ours, "native `make`", plain, "times", 1.25)
+
+
+def _source(package: str) -> Path:
+    return fetch_source(Cache(), DebianSource(package), suite="trixie").path
+
+
+def _copy(source: Path, folder: Path) -> Path:
+    tree = Path(tempfile.mkdtemp(dir=folder))
+    copy_tree(source, tree)
+    return tree
+
+
+def _project(source: Path, command: str, folder: Path, more: str = "") -> Project:
+    """A working tree that xrepro has never built, and a case that does nothing."""
+    project = Project(Path(tempfile.mkdtemp(dir=folder)))
+    copy_tree(source, project.folder / "source")
+    matrix = f"project: {{source: {{path: source}}, build: {json.dumps(command)}}}\n{more}\n"
+    return project.write({"matrix.yml": matrix, "source/new": never_seen(), "repro/nothing.sh": "exit 0\n"})

@@ -1,0 +1,47 @@
+"""A user's project on disk, and the real command run on it."""
+
+import json
+import sys
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from benchmarks.figures import cost_of
+
+XREPRO = Path(sys.executable).with_name("xrepro")
+ARM64 = "debian13-arm64-gcc-debug"
+PASSES = "int main(void) { return 0; }\n"
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+
+    def write(self, files: Mapping[str, str]) -> "Project":
+        for name, text in files.items():
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / name).write_text(text)
+        return self
+
+    def run(
+        self, *arguments: str, outcome: str = "pass", cached: bool | None = None, cache: Path | None = None
+    ) -> float:
+        """Seconds for the whole command, which must have had that outcome and have built, or not, as said."""
+        env = {"XREPRO_CACHE": str(cache)} if cache else {}
+        cost = cost_of([XREPRO, "run", *arguments], cwd=self.folder, env=env, status=int(outcome != "pass"))
+        for result in self.results():
+            traced = all(crash["frames"] for crash in result["crashes"])
+            if result["outcome"] != outcome or not traced or cached not in (None, result["build"]["cached"]):
+                raise SystemExit(f"the benchmark did other work than it meant to: {result}")
+        return cost.seconds
+
+    def results(self) -> list[dict[str, Any]]:
+        results: list[dict[str, Any]] = json.loads((self.folder / "reports/latest/results.json").read_text())["results"]
+        return results
+
+
+def never_seen() -> str:
+    """A comment in C, which keeps a file from being found in the cache."""
+    return f"/* {uuid.uuid4().hex} */\n"

@@ -1,0 +1,98 @@
+"""What running a case costs once everything is built."""
+
+import contextlib
+import shutil
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from benchmarks.figures import Row, cost_of, in_turns
+from benchmarks.plain import Plain
+from benchmarks.project import ARM64, PASSES, Project, never_seen
+from xrepro.cache import Cache
+from xrepro.config import load_matrix, parse_cell
+from xrepro.hosts.contract import Job, Needs, Share
+from xrepro.hosts.vm import Vm
+from xrepro.hosts.vm.guest import Guest
+from xrepro.platforms import builtin_catalog
+
+_CASES = {
+    "matrix.yml": "version: 1\n",
+    "repro/passes.c": PASSES,
+    "repro/crashes.c": "int main(void) { return *(volatile int *)0; }\n",
+}
+_REPEATS = 1000
+_MORE_CASES = 4
+
+
+def rerun(folder: Path, rounds: int) -> Iterator[Row]:
+    project = Project(folder).write(_CASES)
+    project.run(ARM64, "--case", "passes")
+    project.run(ARM64, "--case", "crashes", outcome="crash")
+    with _image(Plain().station.reproduce.root) as image:
+        passing, crashing, docker = in_turns(
+            7 * rounds,
+            lambda: project.run(ARM64, "--case", "passes", cached=True),
+            lambda: project.run(ARM64, "--case", "crashes", outcome="crash", cached=True),
+            lambda: cost_of(["docker", "run", "--rm", image, "true"]).seconds,
+        )
+    yield Row("rerun a passing case", passing, "`docker run --rm IMAGE true`", docker, "times", 1.5)
+    yield Row("rerun a crashing case", crashing, "`docker run --rm IMAGE true`", docker, "times", 4)
+
+
+def repeat(folder: Path, rounds: int) -> Iterator[Row]:
+    project, plain = Project(folder).write(_CASES), Plain(ARM64)
+    project.run(ARM64, "--case", "passes")
+    plain.run("$CC $CFLAGS repro/passes.c -o passes", folder)
+    confinement = plain.station.reproduce
+    assert confinement.emulator
+    once: list[str | Path] = [confinement.emulator.program, "-L", confinement.root, folder / "passes"]
+    loop = ["sh", "-ec", f'for _ in $(seq {_REPEATS}); do "$@"; done', "sh", *once]
+    ours, theirs = in_turns(
+        rounds,
+        lambda: project.run(ARM64, "--case", "passes", "--repeat", str(_REPEATS)),
+        lambda: cost_of(loop).seconds,
+    )
+    yield Row(f"`--repeat {_REPEATS}`", ours, "a shell loop over qemu-aarch64", theirs, "times", 1.5)
+
+
+def vm(folder: Path, rounds: int) -> Iterator[Row]:
+    project, cell = Project(folder).write({"matrix.yml": "version: 1\n"}), f"{ARM64}-page16k"
+
+    def run(cases: int) -> float:
+        shutil.rmtree(folder / "repro", ignore_errors=True)
+        project.write({f"repro/{number}.c": PASSES + never_seen() for number in range(cases)})
+        return project.run(cell, "-j", "1", cached=False)
+
+    run(1)
+    station = Vm(load_matrix(folder / "matrix.yml"), Cache()).prepare(parse_cell(cell, builtin_catalog()), Needs())
+    station.guest = _ColdGuest(**{field.name: getattr(station.guest, field.name) for field in fields(Guest)})
+
+    def boot() -> float:
+        started = time.perf_counter()
+        if station.run(Job(argv=["true"], phase="run", shares=[], cwd="/", env={}, timeout=600, log=folder / "log")):
+            raise SystemExit("the cold guest did not run its command")
+        return time.perf_counter() - started
+
+    ours, theirs = in_turns(rounds, lambda: (run(1 + _MORE_CASES) - run(1)) / _MORE_CASES, boot)
+    yield Row("one more case in a 16K VM", ours, "a cold boot that runs `true`", theirs, "times", 0.25)
+
+
+class _ColdGuest(Guest):
+    """The same tuned machine, started from its kernel rather than from its saved state."""
+
+    def _confined(self, argv: Sequence[str], machine: Path, saved: Share, shares: Sequence[Share]) -> list[str]:
+        at = argv.index("-incoming")
+        return super()._confined([*argv[:at], *argv[at + 2 :]], machine, saved, shares)
+
+
+@contextlib.contextmanager
+def _image(root: Path) -> Iterator[str]:
+    """The root as an image, in an engine of our own."""
+    from docker_engine import private_engine
+
+    with private_engine():
+        cost_of(["sh", "-ec", 'tar -C "$1" -c . | docker import - baseline', "sh", root])
+        cost_of(["docker", "run", "--rm", "baseline", "true"])
+        yield "baseline"
