@@ -37,6 +37,8 @@ class Attempt:
 def attempt(
     seen: Observation, ready: ReadyCase, supervisor: Share, examiner: Examiner, new_folder: Callable[[], Path]
 ) -> Attempt:
+    if seen.excess:  # never `fail`, which a case could expect
+        return Attempt(seen, "error", "error", seen.excess, (), (), ())
     tests, complaints = project_tests(seen, ready.case)
     fault = _our_fault(seen, ready)
     crashes = [] if fault else find_crashes(seen, ready, examiner, new_folder)

@@ -1,4 +1,4 @@
-"""The supervisor's list of events. The reproducer could have written to it, so it is validated."""
+"""The supervisor's list of events. Where the host does not isolate, a reproducer could write to it: it is validated."""
 
 import json
 from dataclasses import dataclass, field
@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from xrepro.errors import InfrastructureError
+from xrepro.hosts.limits import describe_excess
 from xrepro.trees import read_tail
 
 _LIMIT = 32 << 20
+_START = '{"event":'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +45,8 @@ class Event:
     code: int | None = None
     stragglers: bool = False
     microseconds: int = 0
+    limit: str = ""  # the one that it was stopped at
+    most: int = 0
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,11 @@ class Observation:
     folder: Path
     end: Event
     events: tuple[Event, ...] = field(repr=False)
+
+    @property
+    def excess(self) -> str | None:
+        """Why the run was stopped, if it passed a limit."""
+        return describe_excess("the reproducer", self.end.limit, self.end.most) if self.end.limit else None
 
     def of(self, *kinds: str) -> list[Event]:
         return [event for event in self.events if event.event in kinds]
@@ -77,12 +86,21 @@ def _event(line: str) -> Event:
     return Event(**known)
 
 
-def read_observation(folder: Path, complaints: str) -> Observation:
-    """`complaints` is what the host and the supervisor printed, for when the list has no end."""
+def read_runs(log: Path, status: int | None) -> list[tuple[Event, ...]]:
+    """Each run's events, from all that the supervisor and its host printed."""
+    lines = read_tail(log, _LIMIT).split("\n")
+    said = "\n".join(line for line in lines if line and not line.startswith(_START))[-2000:]
+    complaints = "It passed its own deadline." if status is None else said
+    runs: list[list[Event]] = [[]]
     try:
-        events = tuple(_event(line) for line in read_tail(folder / "events", _LIMIT).split("\n") if line)
+        if lines[1:] and log.stat().st_size > _LIMIT:
+            raise ValueError("its start is lost")
+        for event in (_event(line) for line in lines if line.startswith(_START)):
+            runs[-1].append(event)
+            if event.event == "end":
+                runs.append([])
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InfrastructureError(f"the supervisor's record is damaged. {complaints}".strip()) from error
-    if not events or events[-1].event != "end":
+    if runs.pop() or not runs or status != 0:
         raise InfrastructureError(f"the reproducer's supervisor did not finish. {complaints}".strip())
-    return Observation(folder, events[-1], events)
+    return [tuple(events) for events in runs]

@@ -12,7 +12,7 @@ from xrepro.errors import UsageError
 from xrepro.hosts.contract import Share, Station
 
 SOURCES = Path(__file__).with_name("supervisor_macos")
-SHARED_SOURCES = ["supervisor.h", "files.c", "report.c", "output.c", "collect.c"]
+SHARED_SOURCES = ["supervisor.h", "options.c", "files.c", "report.c", "output.c", "collect.c"]
 EVIDENCE_SECONDS = 1200
 _SHELLS = ("sh", "bash", "dash", "ksh", "zsh")
 

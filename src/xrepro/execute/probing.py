@@ -55,6 +55,8 @@ def _measure(bench: Bench, supervisor: Share) -> Facts:
         raise _refusal(bench, "does not build", failure.output) from failure
     with bench.cache.scratch() as scratch:
         seen = run_once(ready, supervisor, scratch)
+        if seen.excess:
+            raise InfrastructureError(f"even for a correct program, {seen.excess}")
         if seen.end.code != 0:
             logs = seen.folder / "logs"
             said = seen.text("stderr") + "".join(read_tail(logs / name, 4000) for name in regular_files(logs))

@@ -2,7 +2,6 @@
 
 import math
 import shlex
-from itertools import takewhile
 from pathlib import Path
 
 from xrepro.build.case import ReadyCase
@@ -10,17 +9,20 @@ from xrepro.build.step import with_mac_tools
 from xrepro.cache import Cache, key_of
 from xrepro.errors import InfrastructureError
 from xrepro.execute import on_mac
-from xrepro.execute.events import Observation, read_observation
-from xrepro.hosts.contract import Job, Share, Station
+from xrepro.execute.events import Observation, read_runs
+from xrepro.hosts import limits
+from xrepro.hosts.contract import Share, Station
 from xrepro.hosts.macos import is_mac
+from xrepro.hosts.small_programs import run_compiler
 from xrepro.model.case import Case
 from xrepro.model.platform import QemuRegisters
-from xrepro.trees import copy_files, open_up, read_tail, regular_files, tree_digest
+from xrepro.trees import copy_files, open_up, read_tail, regular_files, tree_digest, walk
 
 SNAPSHOTS = 8
 SNAPSHOT_BYTES = 512 << 20
 OUTPUT_BYTES = 16 << 20
 COLLECTED_BYTES = 256 << 20
+_BATCH_BYTES = 4 << 30  # more than honest runs print and log in the seconds that a batch lasts
 _GRACE_SECONDS = 2
 _EVIDENCE_SECONDS = 300  # what snapshots may take on top of the deadline
 _SOURCES = Path(__file__).with_name("supervisor")
@@ -30,7 +32,7 @@ _ALWAYS_COLLECTED = ("**/hs_err_pid*.log",)
 def build_supervisor(cache: Cache, station: Station) -> Share:
     """It is linked statically where it can be, so that it runs in a root of any architecture."""
     native = station.native()
-    sources = {_SOURCES: regular_files(_SOURCES)}
+    sources = {_SOURCES: regular_files(_SOURCES), limits.SOURCES: limits.WATCH_SOURCES}
     if is_mac(station):
         sources = {_SOURCES: on_mac.SHARED_SOURCES, on_mac.SOURCES: regular_files(on_mac.SOURCES)}
     names = [name for some in sources.values() for name in some]
@@ -43,8 +45,7 @@ def build_supervisor(cache: Cache, station: Station) -> Share:
         share = Share("supervisor", tree, "write", key)
         command = shlex.join([*native.compilers.cc, "-O1", "-o", "supervisor", *(n for n in names if n.endswith(".c"))])
         argv = ["sh", "-c", command if is_mac(station) else f"{command} -static || {command}"]
-        job = Job(argv=argv, phase="build", shares=[share], cwd=native.place(share), env={}, timeout=900, log=log)
-        if native.run(job) != 0:
+        if run_compiler(native, argv, share, log) != 0:
             raise InfrastructureError(f"cannot compile xrepro's supervisor:\n{read_tail(log, 2000)}")
 
     return Share("supervisor", cache.entry("supervisors", key, make) / "tree", "read", key)
@@ -123,11 +124,25 @@ def run_batch(
         log=log,
         supervised=True,
     )
-    open_up(out.path)
-    complaints = "It passed its own deadline." if status is None else read_tail(log, 2000)
-    earlier = (out.path / "earlier" / str(number) for number in range(1, most))
-    folders = [*takewhile(lambda folder: folder.is_dir() and folder == folder.resolve(), earlier), out.path]
-    return [read_observation(folder, complaints) for folder in folders]
+    _make_safe_to_read(out.path)
+    runs = read_runs(log, status)
+    folders = [*(out.path / "earlier" / str(number) for number in range(1, len(runs))), out.path]
+    return [Observation(folder, events[-1], events) for folder, events in zip(folders, runs, strict=True)]
+
+
+def _make_safe_to_read(out: Path) -> None:
+    """Leaves only folders and regular files, so that no reader can be led away or kept waiting."""
+    open_up(out)
+    earlier_bytes = 0
+    for name, entry in walk(out):
+        if entry.is_file(follow_symlinks=False):
+            earlier_bytes += entry.stat().st_size if name.startswith("earlier/") else 0
+        elif not entry.is_dir(follow_symlinks=False):
+            Path(entry.path).unlink()
+    # The supervisor does not go through these again after each run, and a later run could have put holes in them.
+    allowed = limits.read_limits()
+    if earlier_bytes > allowed.disk + _BATCH_BYTES:
+        raise InfrastructureError(limits.describe_excess("the reproducer", "disk", allowed.disk))
 
 
 def _tool_settings(ready: ReadyCase, logs: str) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from xrepro.cache import Cache
 from xrepro.errors import Unavailable
 from xrepro.hosts.contract import Host, Needs, Station
+from xrepro.hosts.limits import read_limits
 from xrepro.machine import native_arch, runs_natively
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Matrix, Via
@@ -33,6 +34,7 @@ def require_possible(cell: Cell) -> None:
 
 class Hosts:
     def __init__(self, matrix: Matrix, cache: Cache, via: Via | None = None) -> None:
+        read_limits()  # a bad setting is refused before any work
         self._matrix, self._cache, self._via = matrix, cache, via
         self._once = Once()
         self._opened: list[Host] = []

@@ -46,6 +46,7 @@ class Job:
     timeout: float
     log: Path | None  # gets both output streams; None hands the terminal to the job
     supervised: bool = False  # argv is the supervisor, which can be a container's first process
+    trusted: bool = False  # it compiles a program of xrepro's own, and is held to no limits
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +71,7 @@ class Station(ABC):
     env: dict[str, str]  # PATH at least
     isolated: bool
     slowdown: float = 1  # of reproducers, against native speed
-    build_slowdown: float = 1
+    native_compiler: bool = True  # the compiler is a program of the host's own architecture, and not emulated
     facts: Facts = field(default_factory=dict)  # recorded with each result
 
     @abstractmethod

@@ -17,7 +17,7 @@ from xrepro.hosts.contract import Share
 from xrepro.model.platform import Arch
 from xrepro.roots.compose import USER_ID, WORK
 
-SCRATCH_SIZE = "4g"
+SCRATCH_BYTES = 4 << 30
 OUTER_ENV = {"PATH": process.SYSTEM_PATH, "LC_ALL": "C"}
 _UNSHARE = ("unshare", "--user", "--map-root-user", "--mount")
 _TOOLS = {"mmdebstrap": "mmdebstrap", "bwrap": "bubblewrap", "unshare": "util-linux", "mount": "mount"}
@@ -45,6 +45,7 @@ class Confinement:
     emulator: Emulator | None = None
     personality: str | None = None  # what uname says, for an architecture that the kernel also runs
     network: bool = False
+    scratch_bytes: int = SCRATCH_BYTES
     administer: bool = False  # be root, with a root that can be written
 
     def command(
@@ -89,7 +90,7 @@ class Confinement:
         for name, value in env.items():
             bwrap += ["--setenv", name, value]
         setarch = ["setarch", self.personality] if self.personality else []
-        enter = ["sh", str(Path(__file__).with_name("enter.sh")), str(self.stage), SCRATCH_SIZE]
+        enter = ["sh", str(Path(__file__).with_name("enter.sh")), str(self.stage), str(self.scratch_bytes)]
         return [*setarch, *_UNSHARE, *enter, *steps, "--", *bwrap, "--", *argv]
 
 
@@ -157,6 +158,15 @@ def machine_emulator(arch: Arch) -> Emulator:
     return Emulator(arch, program, private=False, version=version[1] if version else "unknown")
 
 
+def counts_own_processes() -> bool:
+    """Before Linux 5.14, RLIMIT_NPROC counts the user's processes outside the namespace too."""
+    return _kernel() >= (5, 14)
+
+
 def _has_overlay() -> bool:
     """Before Linux 6.6 tmpfs lacks the attributes that an overlay needs to replace a folder."""
-    return tuple(int(part) for part in re.findall(r"\d+", platform.release())[:2]) >= (6, 6)
+    return _kernel() >= (6, 6)
+
+
+def _kernel() -> tuple[int, ...]:
+    return tuple(int(part) for part in re.findall(r"\d+", platform.release())[:2])

@@ -8,12 +8,13 @@ from pathlib import Path
 from xrepro import process
 from xrepro.cache import Cache, key_of
 from xrepro.errors import Unavailable
-from xrepro.hosts import namespaces
+from xrepro.hosts import limits, namespaces
 from xrepro.hosts.contract import Compilers, Host, Job, Needs, Share, Station
 from xrepro.hosts.namespaces import OUTER_ENV, Confinement, Emulator
 from xrepro.machine import native_arch, runs_natively
 from xrepro.model.cell import Cell
 from xrepro.model.platform import Arch
+from xrepro.once import Once
 from xrepro.roots import cells, compose
 
 _EMULATION_SLOWDOWN = 5
@@ -32,10 +33,18 @@ class SandboxStation(Station):
         return f"{compose.WORK}/{share.name}"
 
     def run(self, job: Job) -> int | None:
+        if limits.is_limited(job) and not job.supervised:
+            return limits.run_under_warden(job, self, self.host.warden(), self._run)
+        return self._run(job)
+
+    def _run(self, job: Job) -> int | None:
         confinement = self.build if job.phase == "build" else self.reproduce
-        # As the first process, the supervisor gets no signal from the reproducer.
-        options = ["--as-pid-1"] if job.supervised else []
-        env = {**self.env, **job.env}
+        env, options = {**self.env, **job.env}, []
+        if limits.is_limited(job):
+            allowed = limits.read_limits(job.phase)
+            env |= allowed.variables(job, self, scratch=["/tmp"], rlimit=namespaces.counts_own_processes())
+            confinement = replace(confinement, scratch_bytes=allowed.scratch_bytes)
+            options = ["--as-pid-1"]  # the first process gets no signal from the others
         inner = job.argv if job.log or not os.isatty(0) else [*_IN_FOREGROUND, *job.argv]
         argv = confinement.command(inner, env=env, cwd=job.cwd, shares=job.shares, options=options)
         if job.log is None:
@@ -44,7 +53,7 @@ class SandboxStation(Station):
             return process.run(argv, output=log, timeout=job.timeout, env=OUTER_ENV)
 
     def native(self) -> Station:
-        return self.host.prepare(cells.native_cell(), Needs())
+        return self.host.native()
 
     def debugger(self) -> Station:
         return self.host.debugger()
@@ -59,6 +68,7 @@ class Sandbox(Host):
         self.cache = cache
         self._network = network
         self._emulate_compiler = emulate_compiler
+        self._once = Once()
 
     def check(self, cell: Cell, needs: Needs) -> None:
         if cell.os.kind != "debian":
@@ -69,6 +79,12 @@ class Sandbox(Host):
 
     def prepare(self, cell: Cell, needs: Needs) -> SandboxStation:
         return cells.on_fresh_index(lambda: self._prepare(cell, needs))
+
+    def native(self) -> SandboxStation:
+        return self._once("native", lambda: self.prepare(cells.native_cell(), Needs()))
+
+    def warden(self) -> Share:
+        return self._once("warden", lambda: limits.compile_warden(self.cache, self.native()))
 
     def debugger(self) -> SandboxStation:
         root = cells.on_fresh_index(lambda: cells.debugger_root(self.cache))
@@ -122,7 +138,7 @@ class Sandbox(Host):
             },
             isolated=True,
             slowdown=slowdown,
-            build_slowdown=1 if recipe.is_cross else slowdown,
+            native_compiler=recipe.is_cross or not emulator,
             facts={**facts, **({"qemu": emulator.version} if emulator else {})},
             host=self,
             build=replace(confinement, root=roots.build),

@@ -1,5 +1,6 @@
 /* Lets one sandbox serve several runs, for as long as each leaves it exactly as it was found. */
 #include "supervisor.h"
+#include "watch.h"
 
 #include <ftw.h>
 #include <string.h>
@@ -52,13 +53,14 @@ void batch_begin(void) {
 
 /* If another run may follow, moves this one's files to earlier/N. The last run's stay where they are. */
 bool batch_continues(void) {
-    static const char *const names[] = {"events", "stdout", "stderr", "logs", "collected"};
+    static const char *const names[] = {"stdout", "stderr", "logs", "collected"};
     static long done;
     if (++done >= options.runs || !found || now() > began + BATCH_SECONDS || fingerprint() != found) return false;
     mkdir(path_of("%s/earlier", options.out), 0755);
     if (mkdir(path_of("%s/earlier/%ld", options.out, done), 0755)) return false;
-    for (int i = 0; i < 5; i++)
+    for (int i = 0; i < 4; i++)
         rename(path_of("%s/%s", options.out, names[i]), path_of("%s/earlier/%ld/%s", options.out, done, names[i]));
+    watch_walked_before = "earlier";
     mkdir(path_of("%s/logs", options.out), 0755);
     return true;
 }

@@ -11,6 +11,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#define FILE_OVERHEAD (16 << 10) /* the rest of its last block, and its folders */
+
+uint64_t bytes_saved;
+
 double now(void) {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -56,6 +60,7 @@ static int create(const char *path) {
         mkdir(folder, 0755);
         *slash = '/';
     }
+    bytes_saved += FILE_OVERHEAD;
     return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 }
 
@@ -81,5 +86,6 @@ uint64_t copy_file(const char *from, const char *to, uint64_t limit) {
     }
     if (target >= 0) close(target);
     close(source);
+    bytes_saved += total;
     return total;
 }

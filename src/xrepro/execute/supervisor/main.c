@@ -1,6 +1,7 @@
 /* supervisor [OPTION]... -- COMMAND...
  * Exits 0 whatever becomes of the command. The last event, "end", says what did. */
 #include "supervisor.h"
+#include "watch.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,33 +18,13 @@
 
 #define GUEST_CORE_LIMIT (1ULL << 30)
 
-struct options options = {.pc_offset = -1};
-
-static char **parse(char **argv) {
-    for (; argv[0] && argv[1] && strcmp(argv[0], "--"); argv += 2) {
-        const char *name = argv[0], *value = argv[1];
-        if (!strcmp(name, "--out")) options.out = value;
-        else if (!strcmp(name, "--timeout")) options.timeout = atof(value);
-        else if (!strcmp(name, "--grace")) options.grace = atof(value);
-        else if (!strcmp(name, "--snapshots")) options.max_snapshots = atol(value);
-        else if (!strcmp(name, "--snapshot-bytes")) options.max_snapshot_bytes = atoll(value);
-        else if (!strcmp(name, "--output-bytes")) options.max_output_bytes = atoll(value);
-        else if (!strcmp(name, "--collected-bytes")) options.max_collected_bytes = atoll(value);
-        else if (!strcmp(name, "--emulated")) options.emulated = atoi(value);
-        else if (!strcmp(name, "--pc-offset")) options.pc_offset = atol(value);
-        else if (!strcmp(name, "--runs")) options.runs = atol(value);
-        else if (!strcmp(name, "--watch") && options.watch_count < MAX_LIST)
-            options.watch[options.watch_count++] = value;
-        else if (!strcmp(name, "--ignore") && options.ignore_count < MAX_LIST)
-            options.ignore[options.ignore_count++] = value;
-        else if (!strcmp(name, "--collect") && argv[2] && options.collect_count < MAX_LIST) {
-            options.collect[options.collect_count][0] = value;
-            options.collect[options.collect_count++][1] = *(++argv + 1);
-        } else break;
-    }
-    errno = EINVAL;
-    if (!options.out || !argv[0] || strcmp(argv[0], "--") || !argv[1]) die("bad arguments");
-    return argv + 1;
+static bool own_option(const char *name, const char *value) {
+    if (!strcmp(name, "--emulated")) options.emulated = atoi(value);
+    else if (!strcmp(name, "--pc-offset")) options.pc_offset = atol(value);
+    else if (!strcmp(name, "--runs")) options.runs = atol(value);
+    else if (!strcmp(name, "--watch") && options.watch_count < MAX_LIST) options.watch[options.watch_count++] = value;
+    else return false;
+    return true;
 }
 
 /* qemu-user and Valgrind write their cores only if the limit allows. The kernel's are never needed. */
@@ -68,6 +49,7 @@ static pid_t start(char **command, bool *traced) {
         for (int number = 1; number < 32; number++) signal(number, SIG_DFL);
         setpgid(0, 0); /* so that `kill 0` in a script spares us */
         allow_cores();
+        watch_in_child();
         close(gate[1]);
         if (read(gate[0], &go, 1) < 0 || dup2(out, 1) < 0 || dup2(err, 2) < 0) die("starting the reproducer");
         execvp(command[0], command);
@@ -94,53 +76,61 @@ static void end_all(void) {
 
 /* Returns whether all of its processes ended by themselves, and none crashed. */
 static bool run(char **command, int signals, int listener) {
-    report_open();
+    const struct limit *passed = NULL;
+    watch_start();
     bool traced, running = true, alive = true;
     double started = now(), deadline = started + options.timeout, seconds = 0;
     pid_t child = start(command, &traced);
     int result = 0;
-    while (alive && now() < deadline) {
+    while (alive && !passed && now() < deadline) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {listener, POLLIN, 0},
                                    {output_descriptor(0), POLLIN, 0}, {output_descriptor(1), POLLIN, 0}};
-        double left = deadline - now(), longest = guard_take_back() ? 0.02 : 60;
+        double left = deadline - now(), longest = watch_patience();
+        if (guard_take_back() && longest > 0.02) longest = 0.02;
         poll(sources, 4, (int)((left < 0 ? 0 : left < longest ? left : longest) * 1000) + 1);
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
             if (info.ssi_signo != SIGCHLD) end_all(), _exit(143);
         if (sources[1].revents & POLLIN) guard_hand_over(listener);
         output_drain();
         int status;
-        pid_t pid;
-        while ((pid = trace_next_exit(&status)) > 0) {
+        pid_t pid = 0;
+        while (!(passed = watch_look(bytes_saved, false)) && (pid = trace_next_exit(&status)) > 0) {
             note_exit(pid, status);
             if (pid != child || !running) continue;
             running = false, result = status, seconds = now() - started;
             deadline = now() + options.grace;
         }
-        alive = pid == 0;
+        alive = pid >= 0;
+        if (alive && !passed) passed = watch_look(bytes_saved, false);
         /* The time spent on a snapshot is not the reproducer's. */
         double pause = take_recording_time();
         deadline += pause, started += pause;
     }
-    if (running) seconds = now() - started, record_hang();
+    if (running) seconds = now() - started;
+    if (running && !passed) record_hang();
     if (alive) end_all();
     output_close();
-    collect_files();
+    if (!passed) passed = watch_look(bytes_saved, true);
+    if (passed) disk_discard(2 * options.max_output_bytes);
+    else collect_files();
 
     event_begin("end");
     event_number("pid", child);
     event_number("traced", traced);
     event_number("microseconds", seconds * 1e6);
-    if (running) event_number("hung", 1);
+    if (passed) event_text("limit", passed->name), event_number("most", passed->most);
+    else if (running) event_number("hung", 1);
     else if (WIFEXITED(result)) event_number("code", WEXITSTATUS(result));
     else event_text("signal", signal_name(WTERMSIG(result)));
-    event_number("stragglers", alive && !running);
+    event_number("stragglers", alive && !running && !passed);
     event_end();
-    return !alive && forget_run();
+    return !alive && !passed && forget_run();
 }
 
 int main(int argc, char **argv) {
     (void)argc;
-    char **command = parse(argv + 1);
+    char **command = parse_options(argv + 1, own_option);
+    watch_open();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     signal(SIGCHLD, SIG_DFL);

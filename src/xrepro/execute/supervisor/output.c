@@ -45,7 +45,7 @@ static bool drain_once(struct stream *stream) {
         stream->pipe = -1;
     }
     if (length <= 0) return false;
-    if (keeping) fwrite(block, 1, length, stream->file);
+    if (keeping) bytes_saved += fwrite(block, 1, length, stream->file);
     stream->length += length;
     return true;
 }

@@ -1,34 +1,27 @@
-/* The list of events, written as they happen. */
+/* The list of events. It goes to our own output, which the reproducer cannot reach as it could a file. */
 #include "supervisor.h"
 
 #include <signal.h>
 
-static FILE *report;
-
-void report_open(void) {
-    if (report) fclose(report);
-    report = fopen(path_of("%s/events", options.out), "we");
-    if (!report) die("cannot write the list of events");
-}
-
-void event_begin(const char *name) { fprintf(report, "{\"event\":\"%s\"", name); }
+/* The line is its own, whatever a tool that we started has printed. */
+void event_begin(const char *name) { printf("\n{\"event\":\"%s\"", name); }
 
 void event_text(const char *key, const char *value) {
-    fprintf(report, ",\"%s\":\"", key);
+    printf(",\"%s\":\"", key);
     for (const unsigned char *at = (const unsigned char *)value; *at; at++) {
         if (*at < 0x20 || *at == '"' || *at == '\\')
-            fprintf(report, "\\u%04x", *at);
+            printf("\\u%04x", *at);
         else
-            fputc(*at, report);
+            fputc(*at, stdout);
     }
-    fputc('"', report);
+    fputc('"', stdout);
 }
 
-void event_number(const char *key, long long value) { fprintf(report, ",\"%s\":%lld", key, value); }
+void event_number(const char *key, long long value) { printf(",\"%s\":%lld", key, value); }
 
 void event_end(void) {
-    fputs("}\n", report);
-    fflush(report);
+    fputs("}\n", stdout);
+    fflush(stdout);
 }
 
 /* Numbers differ between systems, so only names leave this program. */

@@ -15,6 +15,7 @@
 #define SMALL (16 << 20)        /* mappings up to here, which stacks are, come first under the cap */
 #define SHADOW (64ULL << 30)    /* only a sanitizer's shadow is larger */
 #define GUEST_NOTES (4 << 20)
+#define PROGRAM_BYTES (8ULL << 30) /* of one run; a mapped file may be mostly a hole, and of any size */
 #define BATCH 512
 #define BUILD_ID 20
 
@@ -36,8 +37,8 @@ static void keep_page(uint64_t address, bool even_if_zero) {
         return;
     }
     dump.room -= page;
-    fwrite(bytes, 1, page, dump.data);
-    fprintf(dump.ranges, "%llx\n", (unsigned long long)address);
+    bytes_saved += fwrite(bytes, 1, page, dump.data);
+    bytes_saved += fprintf(dump.ranges, "%llx\n", (unsigned long long)address);
 }
 
 static void keep_touched_pages(const struct mapping *mapping) {
@@ -73,7 +74,8 @@ static void keep_file(const struct mapping *mapping) {
     if (is_main && is_emulated(dump.tid)) return;
     /* Through /proc, the executable can be read even if it has been deleted. */
     const char *from = is_main ? path_of("/proc/%d/exe", dump.tid) : mapping->path;
-    copy_file(from, path_of("%s/files%s", dump.folder, mapping->path), UINT64_MAX);
+    static uint64_t room = PROGRAM_BYTES;
+    room -= copy_file(from, path_of("%s/files%s", dump.folder, mapping->path), room);
 }
 
 static void keep_mapping(struct mapping *mapping, bool small) {

@@ -1,5 +1,5 @@
 /* The supervisor runs one reproducer under a deadline and sees every one of its processes die.
- * It writes raw facts into a folder, and leaves their meaning to xrepro/execute/events.py. */
+ * It prints raw facts, saves files into a folder, and leaves their meaning to events.py. */
 #ifndef SUPERVISOR_H
 #define SUPERVISOR_H
 
@@ -31,7 +31,11 @@ struct options {
 };
 extern struct options options;
 
+/* options.c */
+char **parse_options(char **argv, bool (*own_option)(const char *name, const char *value));
+
 /* files.c */
+extern uint64_t bytes_saved; /* by us, which do not count against the reproducer */
 double now(void);
 void nap(long microseconds);
 __attribute__((noreturn)) void die(const char *doing);
@@ -41,7 +45,6 @@ void write_file(const char *path, const void *data, size_t size);
 uint64_t copy_file(const char *from, const char *to, uint64_t limit);
 
 /* report.c: one JSON object for each line */
-void report_open(void);
 void event_begin(const char *name);
 void event_text(const char *key, const char *value);
 void event_number(const char *key, long long value);

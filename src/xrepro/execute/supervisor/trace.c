@@ -1,5 +1,6 @@
 /* Follows every process and thread with ptrace. */
 #include "supervisor.h"
+#include "watch.h"
 
 #include <signal.h>
 #include <sys/ptrace.h>
@@ -68,8 +69,11 @@ pid_t trace_next_exit(int *status) {
         if (held_count) *status = release_held(held_count - 1);
         if (!WIFSTOPPED(*status)) return tid;
         resume(tid, *status);
+        int event = *status >> 16;
+        bool is_new_task = event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE;
+        if (is_new_task && watch_note_task()) break;
     }
-    raise(SIGCHLD); /* come back after a look at the clock */
+    raise(SIGCHLD); /* come back after a look at the clock and the limits */
     return 0;
 }
 

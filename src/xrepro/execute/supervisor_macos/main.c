@@ -13,35 +13,16 @@
 #define SEARCH_SECONDS 0.02
 #define DUMP_SECONDS 180 /* a core of gigabytes takes a while, and its process is not hung */
 
-struct options options;
 struct mac_options mac = {"", "", 0, 0};
 volatile sig_atomic_t stopping;
 
-static char **parse(char **argv) {
-    for (; argv[0] && argv[1] && strcmp(argv[0], "--"); argv += 2) {
-        const char *name = argv[0], *value = argv[1];
-        if (!strcmp(name, "--out")) options.out = value;
-        else if (!strcmp(name, "--timeout")) options.timeout = atof(value);
-        else if (!strcmp(name, "--grace")) options.grace = atof(value);
-        else if (!strcmp(name, "--snapshots")) options.max_snapshots = atol(value);
-        else if (!strcmp(name, "--snapshot-bytes")) options.max_snapshot_bytes = atoll(value);
-        else if (!strcmp(name, "--output-bytes")) options.max_output_bytes = atoll(value);
-        else if (!strcmp(name, "--collected-bytes")) options.max_collected_bytes = atoll(value);
-        else if (!strcmp(name, "--scripts")) mac.scripts = value;
-        else if (!strcmp(name, "--cores")) mac.cores = value;
-        else if (!strcmp(name, "--core-room")) mac.core_room = atoll(value);
-        else if (!strcmp(name, "--report-seconds")) mac.report_seconds = atof(value);
-        else if (!strcmp(name, "--ignore") && options.ignore_count < MAX_LIST)
-            options.ignore[options.ignore_count++] = value;
-        else if (!strcmp(name, "--collect") && argv[2] && options.collect_count < MAX_LIST) {
-            options.collect[options.collect_count][0] = value;
-            options.collect[options.collect_count++][1] = argv[2];
-            argv++;
-        } else break;
-    }
-    errno = EINVAL;
-    if (!options.out || !argv[0] || strcmp(argv[0], "--") || !argv[1]) die("bad arguments");
-    return argv + 1;
+static bool own_option(const char *name, const char *value) {
+    if (!strcmp(name, "--scripts")) mac.scripts = value;
+    else if (!strcmp(name, "--cores")) mac.cores = value;
+    else if (!strcmp(name, "--core-room")) mac.core_room = atoll(value);
+    else if (!strcmp(name, "--report-seconds")) mac.report_seconds = atof(value);
+    else return false;
+    return true;
 }
 
 /* SIGCHLD only cuts a wait short. */
@@ -91,9 +72,8 @@ static bool is_anyone_left(void) { return member_count || output_descriptor(0) >
 
 int main(int argc, char **argv) {
     (void)argc;
-    char **command = parse(argv + 1);
+    char **command = parse_options(argv + 1, own_option);
     pid_t parent = getppid();
-    report_open();
     catch_signals();
     bool cores = evidence_open(), running = true;
     int listener = family_open(), result = 0, status;

@@ -9,14 +9,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from xrepro.cache import Cache, key_of
-from xrepro.errors import InfrastructureError, Unavailable
-from xrepro.hosts.contract import Job, Share, Station
+from xrepro.cache import key_of
+from xrepro.errors import Unavailable
+from xrepro.hosts.contract import Share, Station
 from xrepro.hosts.docker.containers import Containers, Launch, place
 from xrepro.hosts.namespaces import binfmt_rule
+from xrepro.hosts.small_programs import compile_program
 from xrepro.machine import native_arch, runs_natively
 from xrepro.model.platform import Arch
-from xrepro.trees import file_digest, read_tail
+from xrepro.trees import file_digest
 
 _SOURCE = Path(__file__).with_name("enter.c")
 _ENOSYS = 38
@@ -49,7 +50,7 @@ def find_emulation(
     if arch.name == native_arch().name:
         return Emulation()
     if runs_natively(arch, native_arch()):
-        enter = _build_enter(cache, native())
+        enter = compile_program(cache, native(), _SOURCE)
         return Emulation(prefix=(f"{place(enter)}/enter", "32"), shares=(enter,))
 
     # With this variable qemu-user prints its version. Rosetta does not, and its crashes could not be read.
@@ -60,7 +61,7 @@ def find_emulation(
     program, pinned = emulator()
     key = key_of(file_digest(program))
     qemu = Share("qemu", cache.entry("emulators", key, lambda draft: shutil.copy(program, draft)), "read", key)
-    enter = _build_enter(cache, native())
+    enter = compile_program(cache, native(), _SOURCE)
     prefix = (f"{place(enter)}/enter", "binfmt", binfmt_rule(arch, f"{place(qemu)}/{program.name}"))
     private = Emulation(pinned, prefix, (enter, qemu), json.dumps(seccomp_profile(native_arch())))
     status, said = containers.attempt(private.adapt(trial))
@@ -94,18 +95,3 @@ def seccomp_profile(engine: Arch) -> dict[str, Any]:
             *(allow("personality", "EQ", value) for value in _PERSONALITIES),
         ],
     }
-
-
-def _build_enter(cache: Cache, native: Station) -> Share:
-    key = key_of(native.identity, file_digest(_SOURCE))
-
-    def make(draft: Path) -> None:
-        share, log = Share("enter", draft / "tree", "write", key), draft / "log"
-        share.path.mkdir()
-        shutil.copy(_SOURCE, share.path)
-        argv = [*native.compilers.cc, "-O1", "-static", "-s", "-o", "enter", _SOURCE.name]
-        job = Job(argv=argv, phase="build", shares=[share], cwd=native.place(share), env={}, timeout=900, log=log)
-        if native.run(job) != 0:
-            raise InfrastructureError(f"cannot compile {_SOURCE.name}:\n{read_tail(log, 2000)}")
-
-    return Share("enter", cache.entry("launchers", key, make) / "tree", "read", key)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from xrepro import process
 from xrepro.cache import Cache, key_of
 from xrepro.errors import Unavailable
+from xrepro.hosts import limits
 from xrepro.hosts.contract import Compilers, Host, Job, Needs, Share, Station
 from xrepro.hosts.docker import containers, engine, systems
 from xrepro.hosts.docker.containers import ONE_STREAM, Containers, Launch
@@ -45,13 +46,21 @@ class DockerStation(Station):
         return containers.place(share)
 
     def run(self, job: Job) -> int | None:
+        if limits.is_limited(job) and not job.supervised:
+            return limits.run_under_warden(job, self, self.host.warden(), self._run)
+        return self._run(job)
+
+    def _run(self, job: Job) -> int | None:
+        allowed = limits.read_limits(job.phase) if limits.is_limited(job) else None
+        watch = allowed.variables(job, self, scratch=containers.SCRATCH, layer=True) if allowed else {}
         launch = Launch(
             image=self.images.build if job.phase == "build" else self.images.run,
             argv=[*ONE_STREAM, *job.argv] if job.log else ["/usr/bin/env", *job.argv],
-            env={**self.env, **job.env},
+            env={**self.env, **job.env, **watch},
             cwd=job.cwd,
             shares=job.shares,
             network=self.network,
+            limits=allowed,
         )
         return self.host.containers().run(self.images.emulation.adapt(launch), timeout=job.timeout, log=job.log)
 
@@ -106,6 +115,9 @@ class Docker(Host):
 
     def native(self) -> Station:
         return self._once("native", lambda: self.prepare(native_cell(), Needs()))
+
+    def warden(self) -> Share:
+        return self._once("warden", lambda: limits.compile_warden(self._cache, self.native()))
 
     def debugger(self) -> Station:
         roots = self._roots(native_cell())
@@ -202,7 +214,7 @@ class Docker(Host):
             env={**_ENV, **images.env},
             isolated=True,
             slowdown=slowdown,
-            build_slowdown=slowdown if images.build == images.run else 1,
+            native_compiler=not qemu or images.build != images.run,
             facts={"kernel": self._engine().kernel, **images.facts, **({"qemu": qemu} if qemu else {})},
             host=self,
             images=images,

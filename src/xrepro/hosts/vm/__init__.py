@@ -6,6 +6,7 @@ from pathlib import Path
 
 from xrepro.cache import Cache, key_of
 from xrepro.errors import Unavailable
+from xrepro.hosts import limits
 from xrepro.hosts.contract import Host, Job, Needs, Share, Station
 from xrepro.hosts.sandbox import Sandbox, SandboxStation
 from xrepro.hosts.small_programs import compile_program
@@ -38,10 +39,11 @@ class VmStation(Station):
             return self.outside.run(job)
         as_root = any(trait.as_root for trait in self.cell.traits)
         root = {"/": self.root}
-        if self.outside.execution == "qemu-user" and self.build_slowdown == 1:  # the compiler is this machine's
+        if self.outside.execution == "qemu-user" and self.native_compiler:
             root[f"/{compose.PRIVATE}"] = _NO_COMPILER
         job = replace(job, shares=(*job.shares, *self.tools))
-        return self.guest.run(job, root, {**self.env, **job.env}, as_root=as_root)
+        watch = limits.read_limits().variables(job, self, scratch=["/tmp"]) if job.supervised else {}
+        return self.guest.run(job, root, {**self.env, **job.env, **watch}, as_root=as_root)
 
     def native(self) -> Station:
         return _plain_station(self.outside)
@@ -82,6 +84,9 @@ class Vm(Host):
     def _prepare(self, cell: Cell, needs: Needs) -> VmStation:
         cache = self._cache
         machine, kernel = machine_of(cell)
+        # A guest has room for the limit, as its own default is three quarters of its memory.
+        needed = (limits.read_limits().memory or 0) * 4 // 3 >> 20
+        machine = replace(machine, megabytes=max(machine.megabytes, needed // 16 * 16))
         outside = self._sandbox.prepare(cell, needs)
         init = compile_program(cache, _plain_station(outside), _INIT)
         qemu = pinned_qemu(cache, machine)
@@ -96,7 +101,7 @@ class Vm(Host):
             env=outside.env,
             isolated=True,
             slowdown=1 if guest.kvm else _EMULATION_SLOWDOWN,
-            build_slowdown=outside.build_slowdown,
+            native_compiler=outside.native_compiler,
             facts={"packages": outside.facts["packages"], "qemu": qemu.version, "guest": guest.saved.name},
             outside=outside,
             guest=guest,

@@ -109,8 +109,14 @@ static void mount_root(void) {
     mount_at("pts", "/root/dev/pts", "devpts", 0, "ptmxmode=666");
     mount_at("sys", "/root/sys", "sysfs", 0, NULL);
     mount_at("work", "/root/xrepro", "tmpfs", 0, "mode=755");
-    const char *scratch[] = {"/changes", "/root/tmp", "/root/var/tmp", "/root/dev/shm"};
-    for (int i = 0; i < 4; i++) mount_at("scratch", scratch[i], "tmpfs", 0, NULL);
+    /* One tmpfs holds all that a job writes. It counts as the job's memory, so that limit is met first. */
+    mount_at("scratch", "/changes", "tmpfs", 0, "size=100%,nr_inodes=1g");
+    const char *scratch[][2] = {{"/changes/.tmp", "/root/tmp"}, {"/changes/.var", "/root/var/tmp"},
+                                {"/changes/.shm", "/root/dev/shm"}};
+    for (int i = 0; i < 3; i++) {
+        MUST(mkdir(scratch[i][0], 0)), MUST(chmod(scratch[i][0], 01777));
+        mount_at(scratch[i][0], scratch[i][1], NULL, MS_BIND, NULL);
+    }
     const char *links[][2] = {{"", "fd"}, {"/0", "stdin"}, {"/1", "stdout"}, {"/2", "stderr"}};
     for (int i = 0; i < 4; i++) MUST(symlink(text("/proc/self/fd%s", links[i][0]), text("/dev/%s", links[i][1])));
 }
