@@ -1,5 +1,6 @@
 """The `xrepro` command: finds the subcommand and turns errors into messages and exit codes."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -63,8 +64,12 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    gc.disable()  # imports make many objects and no garbage
+    app = build_app(sys.argv[1:])
+    gc.freeze()
+    gc.enable()
     try:
-        build_app(sys.argv[1:])(prog_name="xrepro")
+        app(prog_name="xrepro")
     except XreproError as error:
         print(f"xrepro: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

@@ -15,7 +15,7 @@ from xrepro.engine.repeats import Tally
 from xrepro.engine.workshop import Site, Workshop
 from xrepro.errors import InfrastructureError, Interrupted, Unavailable, UsageError
 from xrepro.evidence.examine import Examiner
-from xrepro.evidence.sysroot import FileStore
+from xrepro.evidence.file_store import FileStore
 from xrepro.execute.leavings import files_to_keep, lost_runs
 from xrepro.execute.supervised import qemu_registers, run_batch
 from xrepro.hosts.contract import Station

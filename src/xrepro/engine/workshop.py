@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from xrepro.build.bench import Bench, set_up_bench
 from xrepro.build.budget import JobBudget
@@ -12,7 +12,6 @@ from xrepro.build.detect import BuildPlan, plan_build, tools_named
 from xrepro.build.project import BuiltProject, build_project
 from xrepro.build.sources import SourceTree, fetch_source
 from xrepro.cache import Cache
-from xrepro.evidence.debugger import Debugger, find_debugger
 from xrepro.execute.probing import probe
 from xrepro.execute.supervised import build_supervisor
 from xrepro.hosts.choose import Hosts
@@ -25,6 +24,9 @@ from xrepro.model.platform import Packages
 from xrepro.model.project import DebianSource, Project
 from xrepro.model.result import Facts
 from xrepro.once import Once
+
+if TYPE_CHECKING:
+    from xrepro.evidence.debugger import Debugger
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,9 @@ class Workshop:
             lambda: fetch_source(self.cache, source, suite=suite, leave_out=self._not_source),
         )
 
-    def debugger(self, station: Station) -> Debugger:
+    def debugger(self, station: Station) -> "Debugger":
+        from xrepro.evidence.debugger import find_debugger
+
         return self._once(("debugger", station.via), lambda: find_debugger(self.cache, station))
 
     def _plan(self, cell: Cell, project: Project) -> BuildPlan:

@@ -1,28 +1,16 @@
-"""One dead or hung process: its core, what the core needs, and its stacks."""
+"""What the examination of a task's crashes needs, and what it gives for each."""
 
-import re
-import struct
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from xrepro.errors import InfrastructureError
-from xrepro.evidence import debugger
-from xrepro.evidence.core_file import write_core
-from xrepro.evidence.debugger import Debugger, Stacks
-from xrepro.evidence.guests import guest_image
-from xrepro.evidence.image import Image
-from xrepro.evidence.snapshot import Snapshot
-from xrepro.evidence.sysroot import FileStore, keep_programs, place_in
-from xrepro.execute.events import Event, Observation
-from xrepro.execute.supervised import SNAPSHOT_BYTES, SNAPSHOTS
+from xrepro.evidence.file_store import FileStore
 from xrepro.model.crash import Crash, Frame
 from xrepro.model.platform import Arch, QemuRegisters
-from xrepro.signature import own_frames
-from xrepro.trees import inside
 
-_VALGRIND_TOOL = re.compile(r"/valgrind/\w+-\w+-linux$")
-_STACK_PROBE_REACH = 1 << 16
+if TYPE_CHECKING:
+    from xrepro.evidence.debugger import Debugger
 
 
 @dataclass(frozen=True)
@@ -35,95 +23,9 @@ class Finding:
 class Examiner:
     arch: Arch
     registers: QemuRegisters | None
-    debugger: Callable[[], Debugger]
+    debugger: Callable[[], "Debugger"]
     store: FileStore
     run_folder: Path
 
-    def examine(self, seen: Observation, event: Event, folder: Path) -> Finding:
-        """Whatever cannot be read becomes a note, and the crash still counts."""
-        crash = Crash(signal=event.signal, program=event.program or None, pid=event.pid)
-        watched = {thread.tid: thread for thread in seen.of("thread") if thread.pid == event.pid}
-        if watched and not event.signal:
-            crash = replace(
-                crash, state="spinning" if any(t.state == "spinning" for t in watched.values()) else "blocked"
-            )
-        if event.snapshot is None:
-            cap = f"no backtrace: one run keeps at most {SNAPSHOTS} processes"
-            why = "no backtrace: another tracer had the process, or it was inside vfork" if event.unreachable else cap
-            return Finding(replace(crash, notes=(why,) if event.event != "death" else ()))
-        snapshot = Snapshot(seen.folder / "snapshots" / str(event.snapshot), event)
-        try:
-            if not inside(seen.folder, f"snapshots/{event.snapshot}/maps"):
-                raise ValueError("the snapshot is missing")
-            image = self._image(seen, snapshot)
-            folder.mkdir()
-            write_core(image, event.signal, folder / debugger.CORE)
-            keep_programs(image, snapshot, folder / debugger.SYSROOT, self.store)
-        except (ValueError, struct.error, OverflowError, FileExistsError, NotADirectoryError) as error:
-            return Finding(replace(crash, notes=(f"no core: {error}",)))
-
-        executable = place_in(folder / debugger.SYSROOT, image.executable)
-        debugger.write_commands(folder, str(executable.relative_to(folder)))
-        crash = replace(
-            crash,
-            program=executable.name,
-            core=self._relative(folder / debugger.CORE),
-            executable=self._relative(executable),
-            sysroot=self._relative(folder / debugger.SYSROOT),
-            notes=() if event.whole else (f"the core was cut at its cap of {SNAPSHOT_BYTES >> 20} MiB",),
-        )
-        samples = watched[event.tid].samples if event.tid in watched else ""
-        addresses = [int(word, 16) % (1 << self.arch.word_size) for word in re.findall("[0-9a-f]+", samples)]
-        try:
-            stacks = self.debugger().read_stacks(folder, str(executable.relative_to(folder)), addresses)
-        except InfrastructureError as error:
-            return Finding(replace(crash, notes=(*crash.notes, f"no backtrace: {error}")))
-        threads = [
-            replace(
-                t,
-                name=snapshot.thread_name(t.id or 0),
-                state=watched[t.id].state if t.id in watched else None,
-            )
-            for t in stacks.threads
-        ]
-        crash = with_stacks(crash, replace(stacks, threads=tuple(threads)))
-        if event.signal == "SIGSEGV" and overflowed(image, stacks):
-            crash = replace(crash, kind="stack-overflow")
-        names = [(frame.function or "").partition("(")[0] for frame in crash.frames]
-        outermost = max((index for index, name in enumerate(names) if name in stacks.sampled), default=0)
-        return Finding(crash, crash.frames[outermost:] if outermost else ())
-
-    def _image(self, seen: Observation, snapshot: Snapshot) -> Image:
-        event = snapshot.event
-        if event.emulated:
-            return guest_image(snapshot, self.arch, inside(snapshot.folder, "guest-core"), self.registers)
-        if _VALGRIND_TOOL.search(event.executable):
-            core = inside(seen.folder, f"logs/valgrind.{event.pid}.log.core.{event.pid}")
-            return guest_image(snapshot, self.arch, core, None)
-        return snapshot.native_image()
-
-    def _relative(self, path: Path) -> str:
+    def relative(self, path: Path) -> str:
         return str(path.relative_to(self.run_folder))
-
-
-def with_stacks(crash: Crash, stacks: Stacks) -> Crash:
-    if not stacks.threads:
-        return replace(crash, notes=(*crash.notes, f"no backtrace: {stacks.complaints[-300:]}"))
-    first, *others = stacks.threads
-    notes = crash.notes
-    if not any(frame.file for frame in own_frames(first.frames)):
-        notes += (f"no file or line: {crash.program} has no debug information for these frames",)
-    return replace(crash, frames=first.frames, state=first.state, threads=tuple(others), notes=notes)
-
-
-def overflowed(image: Image, stacks: Stacks) -> bool:
-    """The fault was in the innermost frame's own part of the stack, or just below it."""
-    if not stacks.stack_pointers:
-        return False
-    low, high = stacks.stack_pointers[0], max(stacks.stack_pointers)
-    # A push that faults leaves the stack pointer where it was, on the stack's last word.
-    if not any(m.start < low < m.end and "w" in m.access for m in image.mappings):
-        return True
-    fault = image.fault_address
-    writable = fault is not None and any(m.start <= fault < m.end and "w" in m.access for m in image.mappings)
-    return fault is not None and not writable and low - _STACK_PROBE_REACH <= fault <= high

@@ -12,10 +12,11 @@ from xrepro.errors import InfrastructureError
 from xrepro.evidence import debugger
 from xrepro.evidence.core_file import write_core
 from xrepro.evidence.elf import ET_CORE, NT_AUXV, PT_LOAD, PT_NOTE, Elf
-from xrepro.evidence.examine import overflowed, with_stacks
+from xrepro.evidence.file_store import FileStore
 from xrepro.evidence.guests import describes, vectors_on_stacks, with_signature_mask
 from xrepro.evidence.image import AT_PHDR, SIGNAL_NUMBERS, Extent, Image, Mapping, Memory, auxv_entries, threads_of
-from xrepro.evidence.sysroot import FileStore, loaded_libraries, place_in
+from xrepro.evidence.post_mortem import overflowed, with_stacks
+from xrepro.evidence.sysroot import loaded_libraries, place_in
 from xrepro.model.crash import Crash
 from xrepro.platforms import builtin_catalog
 from xrepro.signature import signature

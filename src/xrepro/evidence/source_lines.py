@@ -5,7 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from xrepro.build.case import ReadyCase
-from xrepro.evidence.sysroot import FileStore, place_in
+from xrepro.evidence.file_store import FileStore
+from xrepro.evidence.sysroot import place_in
 from xrepro.model.crash import Crash, Frame
 from xrepro.trees import inside
 

@@ -1,40 +1,18 @@
 """The executable, libraries and sources that a core needs, kept beside it at the paths it knows them by."""
 
-import contextlib
 import os
 import posixpath
-import shutil
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 
 from xrepro.evidence.elf import PT_DYNAMIC
+from xrepro.evidence.file_store import FileStore
 from xrepro.evidence.image import AT_ENTRY, Image, auxv_entries
 from xrepro.evidence.snapshot import Snapshot
-from xrepro.trees import file_digest
 
 DEBUG_FILES = "/usr/lib/debug"
 _DT_DEBUG = 21
 _MOST_LIBRARIES = 4096
-
-
-class FileStore:
-    """Copies files into a run's folder, and stores those that are alike once."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._kept: dict[str, Path] = {}
-
-    def keep(self, source: Path, target: Path) -> None:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        digest = file_digest(source)
-        with self._lock:
-            with contextlib.suppress(KeyError, OSError):
-                target.hardlink_to(self._kept[digest])
-                return
-            shutil.copyfile(source, target)
-            self._kept[digest] = target
 
 
 def place_in(sysroot: Path, path: str) -> Path:

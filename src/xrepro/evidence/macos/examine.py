@@ -9,9 +9,10 @@ from pathlib import Path
 from xrepro.build.case import ReadyCase
 from xrepro.evidence.debugger import CORE, SYSROOT
 from xrepro.evidence.examine import Finding
+from xrepro.evidence.file_store import FileStore
 from xrepro.evidence.macos import lldb_text
 from xrepro.evidence.macos.debugger import STACKS
-from xrepro.evidence.sysroot import FileStore, place_in
+from xrepro.evidence.sysroot import place_in
 from xrepro.execute import on_mac
 from xrepro.execute.events import Event, Observation
 from xrepro.execute.supervised import SNAPSHOTS

@@ -1,0 +1,25 @@
+"""Copies files into a run's folder, and stores those that are alike once."""
+
+import contextlib
+import shutil
+import threading
+from pathlib import Path
+
+from xrepro.trees import file_digest
+
+
+class FileStore:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._kept: dict[str, Path] = {}
+
+    def keep(self, source: Path, target: Path) -> None:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        digest = file_digest(source)
+        with self._lock:
+            with contextlib.suppress(KeyError, OSError):
+                target.hardlink_to(self._kept[digest])
+                return
+            shutil.copyfile(source, target)
+            self._kept[digest] = target
