@@ -26,8 +26,8 @@ from xrepro.store.leases import lease
 
 
 def bisect(
-    cell: Annotated[str, typer.Argument(metavar="CELL", help="The cell where the case fails.")],
-    case: Annotated[str, typer.Argument(metavar="CASE", help="A case's name.")],
+    cell: options.FailingCell,
+    case: options.OneCase,
     good: Annotated[str, typer.Option(metavar="REV", help="A revision where the case passes.")],
     bad: Annotated[str, typer.Option(metavar="REV", help="A revision where it fails.")],
     fix: Annotated[bool, typer.Option("--fix", help="Find the commit that fixed it; --bad is the older.")] = False,

@@ -25,8 +25,8 @@ _MOST_SOURCE_FILES = 200
 
 
 def bundle(
-    cell: Annotated[str, typer.Argument(metavar="CELL", help="The cell where the case fails.")],
-    case: Annotated[str, typer.Argument(metavar="CASE", help="A case's name.")],
+    cell: options.FailingCell,
+    case: options.OneCase,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")],
     include: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Keep this file or variable though it looks secret.")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from xrepro.cli import options
+from xrepro.cli import completion, options
 from xrepro.cli.provision import open_any_matrix
 from xrepro.reports.text import for_terminal
 
@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 def doctor(
     cells: options.Cells = None,
-    suite: Annotated[str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.")] = None,
+    suite: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.", autocompletion=completion.suites)
+    ] = None,
     via: options.ViaOption = None,
     strict: options.Strict = False,
     inventory: options.Inventory = None,

@@ -12,7 +12,7 @@ import typer
 from xrepro.build.case import ReadyCase
 from xrepro.build.step import BuildFailed, with_mac_tools
 from xrepro.cache import Cache
-from xrepro.cli import options
+from xrepro.cli import completion, options
 from xrepro.config import load_matrix
 from xrepro.engine.workshop import Workshop
 from xrepro.errors import InfrastructureError, UsageError
@@ -29,13 +29,16 @@ from xrepro.reports.progress import announce
 from xrepro.reports.text import for_terminal
 from xrepro.store import load_run
 
-OneCell = Annotated[str, typer.Argument(metavar="CELL", help="A cell id, or a glob that matches one.")]
-OneCase = Annotated[str, typer.Argument(metavar="CASE", help="A case's name.")]
+OneCell = Annotated[
+    str, typer.Argument(metavar="CELL", help="A cell id, or a glob that matches one.", autocompletion=completion.cells)
+]
 
 
 def shell(
     cell: OneCell,
-    case: Annotated[str | None, typer.Option(metavar="NAME", help="Start in this case's folder.")] = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Start in this case's folder.", autocompletion=completion.cases)
+    ] = None,
     via: options.ViaOption = None,
     file: options.MatrixFile = None,
 ) -> None:
@@ -54,7 +57,7 @@ def shell(
 
 def debug(
     cell: OneCell,
-    case: OneCase,
+    case: options.OneCase,
     is_live: Annotated[bool, typer.Option("--live", help="Run the case under the debugger instead.")] = False,
     source: Annotated[
         Path | None, typer.Option("--from", "--out", metavar="DIR", help="A run's folder. Default: the newest.")

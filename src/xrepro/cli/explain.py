@@ -32,8 +32,8 @@ from xrepro.store.leases import lease
 
 
 def explain(
-    cell: Annotated[str, typer.Argument(metavar="CELL", help="The cell where the case fails.")],
-    case: Annotated[str, typer.Argument(metavar="CASE", help="A case's name.")],
+    cell: options.FailingCell,
+    case: options.OneCase,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in reports/explain/.")
     ] = None,

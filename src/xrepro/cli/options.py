@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from xrepro.cli import completion
 from xrepro.errors import UsageError
 from xrepro.model.matrix import Matrix, Via
 
@@ -14,7 +15,14 @@ MatrixFile = Annotated[
     typer.Option("--file", "-f", metavar="FILE", help="The matrix file. Default: the nearest matrix.yml."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Cells = Annotated[list[str] | None, typer.Argument(metavar="[CELL]...", help="Cell ids or globs.", show_default=False)]
+Cells = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[CELL]...", help="Cell ids or globs.", show_default=False, autocompletion=completion.cells),
+]
+FailingCell = Annotated[
+    str, typer.Argument(metavar="CELL", help="The cell where the case fails.", autocompletion=completion.cells)
+]
+OneCase = Annotated[str, typer.Argument(metavar="CASE", help="A case's name.", autocompletion=completion.cases)]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="The run's folder. Default: a new one under reports/.")]
 ViaOption = Annotated[
     Via | None, typer.Option("--via", case_sensitive=False, help="Where cells run. Default: what each needs.")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from xrepro.cli import options
+from xrepro.cli import completion, options
 from xrepro.model.matrix import Matrix, Task, Via
 from xrepro.reports.text import for_terminal
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 def provision(
     cells: options.Cells = None,
-    suite: Annotated[str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.")] = None,
+    suite: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.", autocompletion=completion.suites)
+    ] = None,
     check: Annotated[bool, typer.Option("--check", help="Say what would change, and change nothing.")] = False,
     via: options.ViaOption = None,
     runners: Annotated[

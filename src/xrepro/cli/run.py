@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from xrepro.cli import options
+from xrepro.cli import completion, options
 from xrepro.cli.history import BaselineOption, FailOnOption, open_baseline
 from xrepro.cli.run_work import recorded_version, work_of, work_of_run
 from xrepro.config import single_file_matrix
@@ -31,8 +31,12 @@ Values = list[str] | None
 
 def run(
     cells: options.Cells = None,
-    case: Annotated[Values, typer.Option(metavar="GLOB", help="Only these cases. Repeatable.")] = None,
-    suite: Annotated[str | None, typer.Option(metavar="NAME", help="A suite of the matrix.")] = None,
+    case: Annotated[
+        Values, typer.Option(metavar="GLOB", help="Only these cases. Repeatable.", autocompletion=completion.cases)
+    ] = None,
+    suite: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A suite of the matrix.", autocompletion=completion.suites)
+    ] = None,
     repeat: options.Repeat = None,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="The I-th of N parts of the work.")] = None,
     via: options.ViaOption = None,
