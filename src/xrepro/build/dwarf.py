@@ -10,6 +10,7 @@ from xrepro.trees import regular_files
 
 _BINARIES = 8
 _UNITS = 40
+_PRODUCER = re.compile(rb"GNU [A-Z]|clang version|rustc version")
 # The compiler links in objects of its own, whose flags are not the project's.
 _RUNTIME = re.compile(rb"^(\.\./)+(src/)?(libsanitizer|libgcc)/|^(crt|ldso)/\w*crt\w*\.c$")
 
@@ -47,8 +48,12 @@ def _of_file(path: Path) -> list[str]:
     try:
         with path.open("rb") as file:
             dwarf = ELFFile(file).get_dwarf_info(follow_links=False)
-            tops = [unit.get_top_DIE().attributes for unit in islice(dwarf.iter_CUs(), _UNITS)]
-            ours = [top for top in tops if "DW_AT_name" in top and not _RUNTIME.search(top["DW_AT_name"].value)]
-            return [top["DW_AT_producer"].value.decode(errors="replace") for top in ours if "DW_AT_producer" in top]
+            tops = (unit.get_top_DIE().attributes for unit in islice(dwarf.iter_CUs(), _UNITS))
+            ours = (top for top in tops if "DW_AT_name" in top and not _RUNTIME.search(top["DW_AT_name"].value))
+            found = (top["DW_AT_producer"].value.decode(errors="replace") for top in ours if "DW_AT_producer" in top)
+            # Units are slow to parse, and where the strings hold one producer they all have that one.
+            strings = dwarf.debug_str_sec
+            alike = strings and strings.stream.seek(0) == 0 and len(_PRODUCER.findall(strings.stream.read())) == 1
+            return list(islice(found, 1 if alike else None))
     except Exception:  # a build can leave any bytes, and pyelftools raises any error on them
         return []

@@ -19,6 +19,7 @@ CORE, SYSROOT, COMMANDS = "core", "sysroot", "gdbinit"
 _SCRIPTS = Path(__file__).with_name("gdb")
 UNWINDERS = "unwinders.py"
 _DEADLINE = 300
+_IMPORTS = "python import json, typing, gdb.unwinder"
 _SOURCES = f"directory {SYSROOT}"
 # A reproducer's files may carry scripts and ask for libraries, and none of them is ever loaded.
 SAFE_START = ("-nx", "-q", "-iex", "set auto-load off", "-iex", "set debuginfod enabled off")
@@ -80,10 +81,26 @@ class Debugger:
         place = self.station.place(scripts)
         argv = [self.command, *SAFE_START, *libraries, "-ix", f"{place}/{UNWINDERS}", f"./{executable}", "-c", CORE]
         argv += [*arguments, *(["-x", f"{place}/stacks.py"] if log else [])]
-        cwd = self.station.place(crash)
-        return self.station.run(
-            Job(argv=argv, phase="run", shares=(crash, scripts, *shares), cwd=cwd, env=env, timeout=_DEADLINE, log=log)
-        )
+        given, cwd = [crash, scripts, *shares], self.station.place(crash)
+        if self.station.isolated:
+            given.append(self._bytecode())
+            env = {**env, "PYTHONPYCACHEPREFIX": self.station.place(given[-1])}
+        return self.station.run(Job(argv=argv, phase="run", shares=given, cwd=cwd, env=env, timeout=_DEADLINE, log=log))
+
+    def _bytecode(self) -> Share:
+        """In a root whose Python was never byte-compiled, compiling takes most of gdb's time at every start."""
+        station = self.station
+        key = key_of(station.via, station.identity, _IMPORTS)
+
+        def make(draft: Path) -> None:
+            share, log = Share("bytecode", draft / "tree", "write", key), draft / "log"
+            share.path.mkdir()
+            argv = [self.command, *SAFE_START, "-batch", "-ex", _IMPORTS]
+            env = {"PYTHONPYCACHEPREFIX": station.place(share)}
+            if station.run(Job(argv=argv, phase="run", shares=[share], cwd="/", env=env, timeout=_DEADLINE, log=log)):
+                raise InfrastructureError(f"gdb does not start: {read_tail(log, 500)}")
+
+        return Share("bytecode", self.cache.entry("bytecode", key, make) / "tree", "read", key)
 
 
 def library_settings() -> list[str]:
