@@ -3,6 +3,8 @@
 import json
 
 import cells
+import pytest
+from docker_engine import private_engine
 from host_contract import FOREIGN
 
 LOCAL, FARM = f"host-{cells.NATIVE}-gcc-debug", f"farm-{cells.NATIVE}-gcc-debug"
@@ -41,3 +43,11 @@ def test_strict_fails_for_a_missing_host(tmp_path):
 def test_outside_a_project_it_looks_at_each_architecture(tmp_path):
     done = cells.xrepro("doctor", "--json", cwd=tmp_path)
     assert {entry["cell"].split("-")[1] for entry in json.loads(done.stdout)} == set(cells.ARCHES)
+
+
+@pytest.mark.slow
+def test_it_asks_a_real_engine_about_a_foreign_cell(tmp_path):
+    with private_engine():
+        done = cells.xrepro("doctor", cells.cell(FOREIGN), "--via", "docker", "--json", cwd=tmp_path)
+    (found,) = json.loads(done.stdout)
+    assert (found["state"], found["via"]) == ("ready", "docker") or "qemu-user-static" in found["fix"]

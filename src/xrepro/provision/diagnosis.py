@@ -12,6 +12,7 @@ from xrepro.machine import native_arch, runs_natively
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Matrix, Via
 from xrepro.once import Once
+from xrepro.provision.engine_emulation import ask_engine, emulation_doubt
 from xrepro.provision.orders import needs_of
 
 
@@ -21,7 +22,7 @@ class Finding:
     via: Via | None = None
     emulated: bool = False
     hosts: tuple[str, ...] = ()
-    reason: str | None = None  # for a cell that is ready, the hosts of its pool that are down
+    reason: str | None = None  # for a cell that is ready, the hosts of its pool that are down, or what is unchecked
     fix: str | None = None  # the command in the reason
     cases: dict[str, "Finding"] = field(default_factory=dict)  # those that fare differently from their cell
 
@@ -30,7 +31,7 @@ def diagnose(hosts: Hosts, matrix: Matrix, cells: Sequence[Cell]) -> dict[str, F
     once = Once()
 
     def finding(cell: Cell, needs: Needs) -> Finding:
-        return once((cell, needs), lambda: _examine(hosts, cell, needs))
+        return once((cell, needs), lambda: _examine(hosts, cell, needs, once))
 
     findings = {}
     for cell in cells:
@@ -40,15 +41,17 @@ def diagnose(hosts: Hosts, matrix: Matrix, cells: Sequence[Cell]) -> dict[str, F
     return findings
 
 
-def _examine(hosts: Hosts, cell: Cell, needs: Needs) -> Finding:
+def _examine(hosts: Hosts, cell: Cell, needs: Needs, once: Once) -> Finding:
+    emulated = not runs_natively(cell.arch, native_arch())
     try:
         via, host = hosts.choose(cell, needs)
+        doubt = emulation_doubt(once("engine", ask_engine), cell.arch) if via == "docker" and emulated else None
     except Unavailable as refusal:
         return _problem("impossible" if refusal.kind == "impossible" else "no-host", str(refusal))
     except InfrastructureError as error:
         return _problem("error", str(error))
     if not isinstance(host, Ssh):
-        return Finding(state="ready", via=via, emulated=not runs_natively(cell.arch, native_arch()))
+        return Finding(state="ready", via=via, emulated=emulated, reason=doubt)
     station = host.prepare(cell, needs)
     return Finding(
         state="ready",
