@@ -73,7 +73,8 @@ def _has_tests(folder: Path, system: str) -> bool:
 
 
 def _render(name: str, **values: object) -> str:
-    return Template(_template(name), trim_blocks=True, keep_trailing_newline=True).render(values)
+    template: Template = Template(_template(name), trim_blocks=True, keep_trailing_newline=True)
+    return template.render(values)
 
 
 def _template(name: str) -> str:
