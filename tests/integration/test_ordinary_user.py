@@ -4,16 +4,15 @@ Each is a namespace of the test's own, so nothing here changes the real machine.
 """
 
 import json
-import os
 import shlex
 import shutil
 import site
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import cells
+import ordinary_user
 import pytest
 
 from xrepro.cache import Cache
@@ -22,7 +21,6 @@ from xrepro.platforms import builtin_catalog
 from xrepro.roots.cells import pinned_emulator
 
 FOREIGN = "x86_64" if cells.NATIVE == "arm64" else "arm64"
-NOBODY = 65534
 CRASH = """
     static int read_it(int *p) { return *p; }
     int main(void) { return read_it(0); }
@@ -30,40 +28,11 @@ CRASH = """
 OWN_MACHINE = ("unshare", "--user", "--map-root-user", "--mount")
 
 
-def exposing(paths, spare):
-    """Shell that swaps each closed folder above these paths for an open one that holds only them."""
-    paths = sorted({Path(path).resolve() for path in paths if Path(path).exists()})
-    closed = {
-        path: above
-        for path in paths
-        if (above := next((p for p in reversed(path.parents) if not p.stat().st_mode & 0o001), None))
-    }
-    commands = []
-    for number, path in enumerate(closed):
-        commands += [["mkdir", "-p", f"{spare}/{number}"], ["mount", "-n", "--rbind", path, f"{spare}/{number}"]]
-    commands += [["mount", "-n", "-t", "tmpfs", "-o", "mode=755", "none", top] for top in set(closed.values())]
-    for number, path in enumerate(closed):
-        commands += [["mkdir", "-p", path], ["mount", "-n", "--rbind", f"{spare}/{number}", path]]
-    return "".join(shlex.join(map(str, command)) + "\n" for command in commands)
-
-
 @pytest.fixture
 def user():
     """A project in an ordinary user's home, and the options that run xrepro as that user."""
-    top = Path(tempfile.mkdtemp(prefix="xrepro-user-", dir="/tmp"))
-    top.chmod(0o755)
-    home, prefix = top / "home", []
-    cells.write(home, {"matrix.yml": "version: 1\n", "repro/null.c": CRASH})
-    if os.getuid() == 0:
-        (top / "spare").mkdir()
-        os.chown(home, NOBODY, NOBODY)
-        needed = [sys.base_prefix, sys.prefix, cells.REPOSITORY / "src", *site.getsitepackages()]
-        prefix = ["unshare", "--mount", "sh", "-ec", exposing(needed, top / "spare") + 'exec "$@"', "sh"]
-        prefix += ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", "--no-new-privs"]
-    cache = home / "Zoë's cache, no. 1"
-    env = {"HOME": str(home), "XREPRO_CACHE": str(cache), "TMPDIR": str(home), "PATH": "/usr/bin:/bin"}
-    yield home, {"prefix": prefix, "env": env}
-    shutil.rmtree(top)
+    with ordinary_user.account(sys.prefix, cells.REPOSITORY / "src", *site.getsitepackages()) as (home, options):
+        yield cells.write(home, {"matrix.yml": "version: 1\n", "repro/null.c": CRASH}), options
 
 
 def assert_backtrace(ran):
