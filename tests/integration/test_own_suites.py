@@ -98,3 +98,16 @@ def test_automakes_programs_are_compiled_before_the_run_and_its_log_is_shown(ran
 
 def test_a_failed_build_names_the_missing_package(ran):
     assert "It did not find the header yaml.h. Try adding libyaml-dev to `packages:`." in " ".join(ran.stdout.split())
+
+
+@pytest.mark.slow
+def test_a_guest_that_cannot_run_ctest_skips(tmp_path):
+    files = {
+        "CMakeLists.txt": CMAKE + "add_test(good true)",
+        "matrix.yml": "project: {source: {path: .}}",
+        "repro/tests/case.yml": "run: xrepro-tests",
+    }
+    foreign = "x86_64" if cells.NATIVE == "arm64" else "arm64"
+    result = cells.run(cells.write(tmp_path, files), cells.cell(foreign, "gcc", "debug", "vm")).of()
+    assert result["outcome"] == "skipped"
+    assert "compile: emulated" in result["reason"]

@@ -97,6 +97,13 @@ else
     with_make "$@"
     exit "$status"
 fi
-[ "$status" = 0 ] || exit "$status"
+case $status in
+0) ;;
+126 | 127) # Meson's status may also be a count of failures, but then it has left its results
+    [ -f "$here/junit.xml" ] || no_tests "ctest or meson cannot run here. In a foreign VM, set \`compile: emulated\`."
+    exit "$status"
+    ;;
+*) exit "$status" ;;
+esac
 [ "$(count '<testcase ')" -gt 0 ] || no_tests "the build has no tests; an option may turn them on"
 [ "$(count '<testcase ')" -gt "$(count '<skipped|status="disabled"')" ] || no_tests "every test skipped itself"
