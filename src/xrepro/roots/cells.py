@@ -1,11 +1,9 @@
 """The finished roots in the cache: a cell's two, the debugger's, and the emulator's."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 from xrepro.cache import Cache, key_of
 from xrepro.machine import native_arch
@@ -13,13 +11,13 @@ from xrepro.model.cell import Cell
 from xrepro.model.platform import Arch, System
 from xrepro.platforms import builtin_catalog
 from xrepro.roots import compose
-from xrepro.roots.archive import Layer, StaleIndex
+from xrepro.roots.archive import Layer
 from xrepro.roots.configure import RunInside, configure_packages, needs_scripts
+from xrepro.roots.generations import on_fresh_index as on_fresh_index
 from xrepro.roots.layout import Layout
 from xrepro.roots.recipe import Recipe, archive_of, base_layer, plan_root
 from xrepro.trees import file_digest
 
-T = TypeVar("T")
 _TOOLS_SYSTEM = "debian13"  # its qemu-user is static, and its gdb reads every architecture's cores
 
 
@@ -32,14 +30,6 @@ class CellRoots:
     @property
     def packages_digest(self) -> str:
         return key_of([layer.versions for layer in self.recipe.layers])[:12]
-
-
-def on_fresh_index(work: Callable[[], T]) -> T:
-    """Do it again if the mirror no longer has what the cached index named."""
-    try:
-        return work()
-    except StaleIndex:
-        return work()
 
 
 def native_cell() -> Cell:

@@ -8,7 +8,6 @@ from pathlib import Path
 from xrepro.roots.archive import Layer
 from xrepro.roots.compose import add_native_programs, plain_layout
 from xrepro.roots.layout import Text
-from xrepro.roots.ownership import ignoring_chown
 from xrepro.roots.recipe import Recipe, package_sets
 from xrepro.trees import open_up, remove_tree
 
@@ -22,6 +21,8 @@ def needs_scripts(layer: Layer) -> bool:
 
 def configure_packages(recipe: Recipe, root: Path, run: RunInside) -> None:
     """Fill `root` with the target's packages, configured. The scripts get a native shell for speed."""
+    from xrepro.roots.ownership import ignoring_chown  # and with it ctypes
+
     assert recipe.extra
     target = plain_layout([*recipe.target, recipe.extra])
     working = plain_layout([*recipe.target, recipe.extra])

@@ -1,11 +1,14 @@
 """Which layers a cell needs: the target's own packages, and the native ones that are laid over them."""
 
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from xrepro import process
 from xrepro.cache import Cache
 from xrepro.errors import Unavailable
 from xrepro.model.cell import Cell
@@ -65,28 +68,20 @@ def plan_root(cache: Cache, cell: Cell, builder: Arch, packages: tuple[str, ...]
     if builder.name == arch.name or not native.has(f"g++-{gcc}{suffix}"):
         builder, native, suffix = arch, own, ""
 
-    base, builder_base = base_layer(own, system), base_layer(native, system)
-    libraries = _target_libraries(cell, own, gcc, version)
-    target = own.layer("the C library", libraries, [base], assume=_compilers(arch)).stack if libraries else (base,)
+    def for_target() -> tuple[Layer, ...]:
+        base, libraries = base_layer(own, system), _target_libraries(cell, own, gcc, version)
+        return own.layer("the C library", libraries, [base], assume=_compilers(arch)).stack if libraries else (base,)
 
-    compiler: tuple[Layer, ...]
-    cc: tuple[str, ...]
-    cxx: tuple[str, ...]
-    if toolchain.family == "gcc":
-        # The cross compiler links against the target's own libraries, so Debian's copies are not needed.
-        copies = [f"lib{name}-{gcc}-dev-{arch.debian}-cross" for name in ("gcc", "stdc++")] if suffix else []
-        label = f"gcc {gcc} for {arch.name}"
-        compiler = (native.layer(label, [f"g++-{gcc}{suffix}"], [builder_base], assume=copies),)
-        cc, cxx = (f"/usr/bin/{arch.triplet}-gcc-{gcc}",), (f"/usr/bin/{arch.triplet}-g++-{gcc}",)
-    else:
-        compiler = (native.layer(f"clang {version}", [f"clang-{version}"], [builder_base]),)
-        if suffix:
-            compiler += (native.layer(f"binutils for {arch.name}", [f"binutils{suffix}"], [builder_base]),)
-        flags = (f"--target={arch.triplet}",) if suffix else ()
-        cc, cxx = (
-            (f"/usr/lib/llvm-{version}/bin/clang", *flags),
-            (f"/usr/lib/llvm-{version}/bin/clang++", *flags),
-        )
+    # One side's downloads wait on the network while the other's are unpacked.
+    with ThreadPoolExecutor(1) as beside:
+        pending = beside.submit(copy_context().run, for_target)
+        try:
+            builder_base = pending.result()[0] if native is own else base_layer(native, system)
+            compiler, cc, cxx = _compiler(cell, native, builder_base, version, suffix)
+            target = pending.result()
+        except KeyboardInterrupt:  # which reaches only the main thread
+            process.stop_all()
+            raise
     if toolchain.libc == "musl":
         cc, cxx = (*cc, "-specs", f"/usr/lib/{arch.musl}/musl-gcc.specs", *arch.musl_flags), ()
 
@@ -103,9 +98,26 @@ def plan_root(cache: Cache, cell: Cell, builder: Arch, packages: tuple[str, ...]
         tools=tuple(
             native.layer(name, package_sets()["tools"][name], [builder_base], assume=("gcc", "cpp")) for name in tools
         ),
-        interpreters=(own.layer("Python", ["python3"], [base]),) if suffix and "meson" in tools else (),
+        interpreters=(own.layer("Python", ["python3"], target[:1]),) if suffix and "meson" in tools else (),
         ccache=native.layer("ccache", ["ccache"], [builder_base]),
     )
+
+
+def _compiler(
+    cell: Cell, native: Archive, base: Layer, version: int, suffix: str
+) -> tuple[tuple[Layer, ...], tuple[str, ...], tuple[str, ...]]:
+    """Its layers, and its commands for C and C++. `suffix` is that of a cross compiler's packages."""
+    arch = cell.arch
+    if cell.toolchain.family == "gcc":
+        # The cross compiler links against the target's own libraries, so Debian's copies are not needed.
+        copies = [f"lib{name}-{version}-dev-{arch.debian}-cross" for name in ("gcc", "stdc++")] if suffix else []
+        layer = native.layer(f"gcc {version} for {arch.name}", [f"g++-{version}{suffix}"], [base], assume=copies)
+        return (layer,), (f"/usr/bin/{arch.triplet}-gcc-{version}",), (f"/usr/bin/{arch.triplet}-g++-{version}",)
+    layers = [native.layer(f"clang {version}", [f"clang-{version}"], [base])]
+    if suffix:
+        layers.append(native.layer(f"binutils for {arch.name}", [f"binutils{suffix}"], [base]))
+    flags, folder = (f"--target={arch.triplet}",) if suffix else (), f"/usr/lib/llvm-{version}/bin"
+    return tuple(layers), (f"{folder}/clang", *flags), (f"{folder}/clang++", *flags)
 
 
 def _target_libraries(cell: Cell, archive: Archive, gcc: int, version: int) -> list[str]:

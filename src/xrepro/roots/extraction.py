@@ -1,0 +1,140 @@
+"""Fills an index or a layer with mmdebstrap. A run whose roots are cached never imports this."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from xrepro import process
+from xrepro.cache import is_plain, key_of, plain_folder
+from xrepro.errors import UsageError, did_you_mean
+from xrepro.roots.archive import Archive, Layer, apt_proxy_settings
+from xrepro.trees import file_digest, open_up, remove_tree, walk
+
+_UNUSED = ("usr/share/doc", "usr/share/man", "usr/share/info", "usr/share/locale", "var/cache/apt", "dev")
+
+
+def fetch_index(archive: Archive, draft: Path) -> None:
+    with _workplace(draft) as place:
+        root = place / "root"
+        _mmdebstrap(archive, root, [], ["--skip=cleanup/apt"], filter(None, [archive.mirror]))
+        shutil.move(root / "var/lib/apt/lists", draft / "lists")
+        shutil.move(root / "etc/apt/sources.list", draft / "sources.list")
+        remove_tree(root)
+    lists = sorted((draft / "lists").glob("*_Packages"))
+    names: set[bytes] = set()
+    for path in lists:
+        text = b"\n" + path.read_bytes()
+        names.update(re.findall(rb"\nPackage: (\S+)", text))
+        for provided in re.findall(rb"\nProvides: (.+)", text):
+            names.update(item.split()[0] for item in provided.split(b","))
+    (draft / "names").write_bytes(b"\n".join([b"", *sorted(names), b""]))
+    (draft / "digest").write_text(key_of(archive.suite, archive.arch, [file_digest(path) for path in lists]))
+
+
+def extract(archive: Archive, draft: Path, wanted: list[str], below: Sequence[Layer], assume: Sequence[str]) -> None:
+    _require_known(archive, wanted)
+    installed = [stanza for layer in below for stanza in layer.stanzas()]
+    installed += [_pretend(archive.index, package) for package in assume]
+    with _workplace(draft) as place:
+        tree = place / "tree"
+        _install(archive, tree, wanted, installed)
+        _keep_controls(sorted((tree / "var/cache/apt/archives").glob("*.deb")), draft)
+        open_up(tree)
+        for name in (*_UNUSED, "etc/apt", "var/lib/apt", "var/lib/dpkg"):
+            remove_tree(tree / name)
+        for name in ("etc/hostname", "etc/resolv.conf", "etc/fstab"):  # mmdebstrap copies this machine's
+            (tree / name).unlink(missing_ok=True)
+        if place != draft:
+            process.capture(["mv", tree, draft], timeout=3600)
+    _share_identical_files(draft / "tree", archive.cache.folder("objects"))
+
+
+@contextlib.contextmanager
+def _workplace(draft: Path) -> Iterator[Path]:
+    """apt cannot work under every path: a colon or a double quote defeats it."""
+    with contextlib.nullcontext(draft) if is_plain(draft) else plain_folder() as place:
+        yield place
+
+
+def _require_known(archive: Archive, wanted: list[str]) -> None:
+    for package in wanted:
+        name = re.split("[=:/]", package)[0]
+        if not name.startswith("?") and not archive.has(name):
+            alike = [other for other in (archive.index / "names").read_text().split() if other[:2] == name[:2]]
+            hint = did_you_mean(name, alike)
+            raise UsageError(f"Debian {archive.suite} has no package '{name}' for {archive.arch}.{hint}")
+
+
+def _install(archive: Archive, tree: Path, wanted: list[str], installed: list[str]) -> None:
+    # apt leaves out whatever this file calls installed, which makes the layer a difference.
+    status, index = tree.with_name("status"), archive.index
+    status.write_text("".join(f"{stanza}\nStatus: install ok installed\n\n" for stanza in installed))
+    if not is_plain(index):
+        index = tree.with_name("index")
+        index.symlink_to(archive.index)
+    options = [
+        "--skip=update,check/signed-by,cleanup/apt,essential/unlink",
+        f'--setup-hook=cp {shlex.quote(str(status))} "$1/var/lib/dpkg/status"',
+        f'--aptopt=Dir::State::Lists "{index}/lists"',
+        f'--aptopt=Dir::Cache::srcpkgcache "{index}/srcpkgcache.bin"',
+        '--aptopt=Debug::NoLocking "true"',
+        # Or apt would replace an assumed package with the real one, beside another from the same source.
+        '--aptopt=APT::Get::Upgrade-By-Source-Package "false"',
+    ]
+    _mmdebstrap(archive, tree, wanted, options, [str(index / "sources.list")])
+
+
+def _pretend(index: Path, package: str) -> str:
+    start = f"\nPackage: {package}\n".encode()
+    for path in sorted((index / "lists").glob("*_Packages"), key=lambda p: p.stat().st_size):
+        text = b"\n" + path.read_bytes()
+        if (at := text.find(start)) >= 0:
+            lines = text[at + 1 : text.find(b"\n\n", at)].decode().splitlines()
+            return "\n".join(x for x in lines if x.startswith(("Package:", "Version:", "Architecture:")))
+    return f"Package: {package}\nVersion: 0\nArchitecture: all"
+
+
+def _mmdebstrap(archive: Archive, root: Path, packages: list[str], options: list[str], mirrors: Iterable[str]) -> None:
+    argv = ["mmdebstrap", "--verbose", "--mode=chrootless", "--variant=extract", "--format=directory"]
+    argv += [f"--architectures={archive.arch}", *(f"--include={name}" for name in packages), *options]
+    argv += [f"--aptopt={line}" for line in ('Acquire::Retries "3"', *apt_proxy_settings())]
+    env = {**os.environ, "LC_ALL": "C", "TAR_OPTIONS": "--no-same-owner", "TMPDIR": str(root.parent)}
+    process.capture([*argv, archive.suite, root, *mirrors], timeout=3600, env=env)
+
+
+def _keep_controls(debs: list[Path], layer: Path) -> None:
+    (layer / "controls").mkdir()
+    versions = {}
+    for deb in debs:
+        name = deb.name.split("_")[0]
+        folder = layer / "controls" / name
+        process.capture(["dpkg-deb", "--control", deb, folder])
+        control = (folder / "control").read_text(errors="replace")
+        versions[name] = re.findall(r"^Version: (\S+)", control, re.MULTILINE)[0]
+        # md5sums names every regular file, and is far cheaper than listing the archive.
+        sums = (folder / "md5sums").read_bytes() if (folder / "md5sums").exists() else b""
+        (folder / "list").write_bytes(b"".join(b"/" + line[34:] + b"\n" for line in sums.splitlines()))
+    (layer / "versions.json").write_text(json.dumps(versions))
+
+
+def _share_identical_files(tree: Path, objects: Path) -> None:
+    """Store once what several layers hold, such as headers and data that no architecture changes."""
+    for _, entry in walk(tree):
+        process.check_interrupt()
+        status = entry.stat(follow_symlinks=False)
+        if entry.is_file(follow_symlinks=False) and status.st_size:
+            path = Path(entry.path)
+            shared = objects / key_of(file_digest(path), status.st_mode, int(status.st_mtime))
+            try:
+                shared.hardlink_to(path)
+            except FileExistsError:
+                spare = tree.with_name("spare")
+                with contextlib.suppress(OSError):  # too many links, or just collected: keep the copy
+                    spare.hardlink_to(shared)
+                    spare.replace(path)
+                spare.unlink(missing_ok=True)
