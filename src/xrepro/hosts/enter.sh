@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs in a new user and mount namespace, and prepares what bubblewrap cannot:
-#   enter.sh STAGE SIZE [binfmt EMULATOR RULE | overlay FOLDER NAME | copy FOLDER NAME]... -- COMMAND...
+#   enter.sh STAGE SIZE [binfmt EMULATOR RULE | overlay FOLDER NAME | copy FOLDER NAME | open FILE 9]... -- COMMAND...
 # STAGE gets a tmpfs that holds all that the job may write and need not keep.
 set -eu
 mount -n -t tmpfs -o "size=$2,mode=755" xrepro "$1"
@@ -21,6 +21,9 @@ while [ "$1" != -- ]; do
         mkdir "$3" "$3.upper" "$3.work"
         mount -n -t overlay -o "userxattr,lowerdir=$3.lower,upperdir=$3.upper,workdir=$3.work" overlay "$3" \
             2>/dev/null || cp -a "$2/." "$3"
+        ;;
+    open)
+        exec 9<"$2"
         ;;
     copy)
         cp -a "$2/." "$3"

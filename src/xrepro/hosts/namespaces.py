@@ -45,6 +45,7 @@ class Confinement:
     emulator: Emulator | None = None
     personality: str | None = None  # what uname says, for an architecture that the kernel also runs
     network: bool = False
+    seccomp: Path | None = None
     scratch_bytes: int = SCRATCH_BYTES
     administer: bool = False  # be root, with a root that can be written
 
@@ -78,6 +79,9 @@ class Confinement:
         bwrap += ["--ro-bind-try", "/sys/devices/system/cpu", "/sys/devices/system/cpu"]
         for name, place in (("tmp", "/tmp"), ("var-tmp", "/var/tmp"), ("shm", "/dev/shm")):
             bwrap += ["--bind", str(self.stage / name), place]
+        if self.seccomp:
+            steps += ["open", str(self.seccomp), "9"]
+            bwrap += ["--seccomp", "9"]
         if self.network:
             bwrap += ["--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"]
         for share in shares:

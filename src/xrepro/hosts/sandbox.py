@@ -11,6 +11,7 @@ from xrepro.errors import Unavailable
 from xrepro.hosts import limits, namespaces
 from xrepro.hosts.contract import Compilers, Host, Job, Needs, Share, Station
 from xrepro.hosts.namespaces import OUTER_ENV, Confinement, Emulator
+from xrepro.hosts.terminal_filter import terminal_filter
 from xrepro.machine import native_arch, runs_natively
 from xrepro.model.cell import Cell
 from xrepro.model.platform import Arch
@@ -45,6 +46,8 @@ class SandboxStation(Station):
             env |= allowed.variables(job, self, scratch=["/tmp"], rlimit=namespaces.counts_own_processes())
             confinement = replace(confinement, scratch_bytes=allowed.scratch_bytes)
             options = ["--as-pid-1"]  # the first process gets no signal from the others
+        if job.log is None:
+            confinement = replace(confinement, seccomp=terminal_filter(self.host.cache))
         inner = job.argv if job.log or not os.isatty(0) else [*_IN_FOREGROUND, *job.argv]
         argv = confinement.command(inner, env=env, cwd=job.cwd, shares=job.shares, options=options)
         if job.log is None:

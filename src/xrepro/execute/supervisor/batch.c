@@ -56,7 +56,9 @@ bool batch_continues(void) {
     static const char *const names[] = {"stdout", "stderr", "logs", "collected"};
     static long done;
     if (++done >= options.runs || !found || now() > began + BATCH_SECONDS || fingerprint() != found) return false;
+    struct stat earlier;
     mkdir(path_of("%s/earlier", options.out), 0755);
+    if (lstat(path_of("%s/earlier", options.out), &earlier) || !S_ISDIR(earlier.st_mode)) return false;
     if (mkdir(path_of("%s/earlier/%ld", options.out, done), 0755)) return false;
     for (int i = 0; i < 4; i++)
         rename(path_of("%s/%s", options.out, names[i]), path_of("%s/earlier/%ld/%s", options.out, done, names[i]));
