@@ -61,11 +61,22 @@ def test_scripts_run_as_they_arrive(tmp_path):
         "repro/bare.sh": b"echo ran",
         "repro/env.sh": b"#!/usr/bin/env bash\r\nwords=(it ran); echo ${words[1]}\r\n",
         "repro/option.sh": b"#!/bin/sh -e\ntrap 'echo ran; exit 0' EXIT; false; echo not",
+        "repro/bashism.sh": b"words=(it ran)\r\n[[ -n $words ]] && echo ${words[1]}\r\n",
         "repro/folder/case.yml": b"run: ./go\r\n",
         "repro/folder/go": b"#!/bin/bash\r\necho ran\r\n",
     }
     ran = cells.run(cells.write(tmp_path, scripts), cells.cell(), cells.cell(FOREIGN), LOCAL)
-    assert [(result["verdict"], result["output"]) for result in ran.results] == [("ok", "ran\n")] * 18
+    assert [(result["verdict"], result["output"]) for result in ran.results] == [("ok", "ran\n")] * 21
+
+
+def test_bash_is_found_for_a_script_from_elsewhere(tmp_path):
+    scripts = {
+        "repro/homebrew.sh": "#!/opt/homebrew/bin/bash -e\ncat <<< ran\n",
+        "repro/folder/case.yml": "run: ./go.sh\n",
+        "repro/folder/go.sh": b"cat <<< ran\r\n",
+    }
+    ran = cells.run(cells.write(tmp_path, scripts), cells.cell(FOREIGN))
+    assert [(result["verdict"], result["output"]) for result in ran.results] == [("ok", "ran\n")] * 2
 
 
 def test_awkward_names_and_paths(tmp_path):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from xrepro.build.bench import Bench
 from xrepro.build.project import BuiltProject
+from xrepro.build.shebangs import MENDING, mend_script, script_command
 from xrepro.build.step import Built, build_once
 from xrepro.cache import key_of
 from xrepro.errors import Unavailable
@@ -42,12 +43,12 @@ def prepare_case(bench: Bench, case: Case, project: BuiltProject | None) -> Read
     env = project.env if project else {"SRC": "", "BUILD": ""}
     argv, build = _commands(bench, case, project)
     project_shares = (project.built.share,) if project else ()
-    key = key_of(bench.key, [share.key for share in project_shares], tree_digest(folder, names), build)
+    key = key_of(bench.key, [share.key for share in project_shares], tree_digest(folder, names), build, MENDING)
 
     def fill(tree: Path) -> None:
         copy_files(folder, names, tree)
         for name in regular_files(tree):
-            _mend_script(tree / name)
+            mend_script(tree / name, bench.station.cell.os)
 
     if build:
         built = build_once(
@@ -83,10 +84,7 @@ def _commands(bench: Bench, case: Case, project: BuiltProject | None) -> tuple[t
     if case.run is not None:
         return ("sh", "-c", case.run), build
     if case.script:
-        script = case.path.resolve()
-        first = script.read_bytes().removeprefix(b"\xef\xbb\xbf").partition(b"\n")[0].decode(errors="replace")
-        interpreter = first[2:].strip().split(maxsplit=1) if first.startswith("#!") else []
-        return (*(interpreter or ["sh"]), f"./{script.name}"), build
+        return script_command(case.path.resolve(), bench.station.cell.os), build
     assert case.program
     source = Path(case.program if case.path.is_dir() else case.path.resolve().name)
     is_c = source.suffix == ".c"
@@ -104,14 +102,3 @@ def _commands(bench: Bench, case: Case, project: BuiltProject | None) -> tuple[t
     if case.build:
         compile_it = ("sh", "-ec", f"{case.build}\n{shlex.join(compile_it)}")
     return (*bench.env["UNDER"].split(), output), compile_it
-
-
-def _mend_script(path: Path) -> None:
-    """Scripts work with CRLF, a byte order mark or no run bit, as they often arrive from a bug tracker."""
-    with path.open("rb") as file:
-        start = file.read(5)
-    if path.suffix == ".sh" or start.removeprefix(b"\xef\xbb\xbf").startswith(b"#!"):
-        text = path.read_bytes()
-        if b"\0" not in text:
-            path.write_bytes(text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
-        path.chmod(0o755)
