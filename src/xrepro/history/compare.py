@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from xrepro.errors import UsageError
-from xrepro.history.inputs import differences, ran, signatures
+from xrepro.history.inputs import differences, first_error, ran, signatures
 from xrepro.model.result import Change, FailOn, Result, Run
 from xrepro.store import load_run
 from xrepro.store.results import run_folders
@@ -35,11 +35,12 @@ def load_runs(paths: Sequence[Path], warn: Callable[[str], None], last: int = WI
 
 
 def slim(run: Run) -> Run:
-    """Without stacks and output, which are most of a run's size."""
+    """Without stacks and output, which are most of a run's size. Signatures stay the same."""
 
     def bare(result: Result) -> Result:
         crashes = tuple(replace(crash, frames=(), threads=()) for crash in result.crashes)
-        return replace(result, crashes=crashes, output="", files=(), recent=())
+        output = first_error(result.output) if result.outcome == "build-failed" else ""
+        return replace(result, crashes=crashes, output=output, files=(), recent=())
 
     return replace(run, results=tuple(map(bare, run.results)))
 

@@ -4,6 +4,16 @@ import re
 
 from xrepro.model.result import Result
 
+_ADDRESS = r"0x[0-9a-fA-F]{6,}"
+# The most telling first. A compiler's error comes before the driver's and make's complaints about it.
+_CAUSES = (
+    r"(?i)undefined (reference|symbol)|multiple definition|cannot find -l|(?<!collect2: )\berror:",
+    r"(?i)not found|no such file|no rule to make|\bhunk .* failed",
+    r"(?i)\berror\b",
+)
+# Line numbers, offsets, temporary objects and the folders of files.
+_MOVING = r"(?<=\S):\d+\b|\+0x[0-9a-f]+|\bcc\w{6}(?=\.\w\b)|-[0-9a-f]{6}(?=\.o\b)|(?<![\w.])/(?:[\w.+-]+/)+"
+
 
 def ran(result: Result) -> bool:
     return result.outcome not in ("skipped", "error")
@@ -16,8 +26,22 @@ def signatures(result: Result) -> frozenset[str]:
     found = {crash.signature for crash in result.crashes if crash.signature} | set(result.signature_rates)
     found |= {f"test {test.name} failed" for test in result.tests if test.status in ("failed", "error")}
     if result.outcome == "fail":
-        found.add(f"exit status {result.exit_code}" if result.exit_code else "wrong output")
+        found.add(f"exit status {result.exit_code}" if result.exit_code else _wrong_output(result.reason or ""))
+    if result.outcome == "build-failed" and (error := first_error(result.output)):
+        found.add(f"build-failed: {error}")
     return frozenset(found or [result.outcome])
+
+
+def first_error(output: str) -> str:
+    """The line that a build failed with, without what an edit elsewhere would move. Empty if there is none."""
+    lines = [line[:1000].strip() for line in output.splitlines() if line.strip()]
+    found = (line for cause in _CAUSES for line in lines if re.search(cause, line))
+    return re.sub(_MOVING, "", next(found, lines[-1] if lines else ""))[:300].strip()
+
+
+def _wrong_output(reason: str) -> str:
+    found = re.match(r"(line \d+) of the output is (.*), and in ", reason, re.DOTALL)
+    return f"wrong output: {found[1]} is {re.sub(_ADDRESS, '0x...', found[2])}" if found else "wrong output"
 
 
 def inputs(result: Result) -> dict[str, str]:

@@ -4,7 +4,7 @@ import pytest
 from unit.reports.sample_runs import ARM, ASSERTION, SEGFAULT, crashed, not_run, result, run_of
 
 from xrepro.errors import UsageError
-from xrepro.history.compare import Baseline, load_runs
+from xrepro.history.compare import Baseline, load_runs, slim
 from xrepro.history.timeline import appearances
 from xrepro.model.result import BuildRecord, ProjectTest
 from xrepro.rates import rate
@@ -119,3 +119,38 @@ def test_a_folder_gives_its_newest_readable_runs_in_order(tmp_path):
     for path, complaint in ((tmp_path / "bad", "damaged"), (tmp_path / "typo", "no such folder")):
         with pytest.raises(UsageError, match=complaint):
             load_runs([path], warnings.append)
+
+
+def broken(output):
+    return result(
+        ARM, "bug", outcome="build-failed", verdict="unexpected", output=f"cc -c a.c\n{output}\nmake: Error 1\n"
+    )
+
+
+def wrong(value, line=1):
+    reason = f"line {line} of the output is {value!r}, and in expected.txt it is '42'"
+    return result(ARM, "bug", outcome="fail", verdict="unexpected", exit_code=0, reason=reason)
+
+
+LINKER = "ld: /tmp/{}.o: in function `f':\na.c:(.text+{}): undefined reference to `{}'\ncollect2: error: ld returned 1"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        (broken("/x/a.c:3:1: error: no 'a'"), broken("/y/a.c:9:5: error: no 'a'"), True),
+        (broken("a.c:3:1: error: no 'a'"), broken("a.c:3:1: error: no 'b'"), False),
+        (broken("a.c:3:1: error: no 'a'"), broken("b.c:3:1: error: no 'a'"), False),
+        (broken(LINKER.format("ccAbCdEf", "0x1", "g")), broken(LINKER.format("cc123456", "0x9", "g")), True),
+        (broken(LINKER.format("ccAbCdEf", "0x1", "g")), broken(LINKER.format("ccAbCdEf", "0x1", "h")), False),
+        (broken("sh: 1: bison: not found"), broken("sh: 1: flex: not found"), False),
+        (wrong("41"), wrong("41"), True),
+        (wrong("at 0x7ffd12345678"), wrong("at 0x7ffe87654321"), True),
+        (wrong("41"), wrong("40"), False),
+        (wrong("41"), wrong("41", line=2), False),
+    ],
+)
+def test_builds_and_outputs_fail_in_more_than_one_way(old, new, same):
+    earlier, last = nights(old, new)
+    run = Baseline([slim(slim(earlier))], "new").compare(last)
+    assert (run.results[0].change, run.exit_code) == (("still-failing", 0) if same else ("changed-signature", 1))
