@@ -1,4 +1,4 @@
-# Written by `xrepro ci github`, which replaces it unless it was edited. Digest: 1cb906461f9a
+# Written by `xrepro ci github`, which replaces it unless it was edited. Digest: cd3a32f02d51
 name: xrepro pull request
 
 on:
@@ -120,7 +120,7 @@ jobs:
   report:
     name: xrepro
     needs: [plan, cells]
-    if: ${{ !cancelled() && needs.plan.outputs.empty != 'true' }}
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     permissions:
@@ -140,6 +140,12 @@ jobs:
           python3 -m venv "$RUNNER_TEMP/xrepro"
           "$RUNNER_TEMP/xrepro/bin/pip" install --quiet --no-compile "$XREPRO_SOURCE"
           echo "$RUNNER_TEMP/xrepro/bin" >> "$GITHUB_PATH"
+      # GitHub would count a skipped job as a passed check.
+      - name: Require that something ran
+        if: needs.plan.outputs.empty == 'true'
+        run: |
+          echo "::error title=xrepro ran nothing::No case applies to any cell. The plan job says why."
+          exit 3
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: xrepro-part-*

@@ -122,7 +122,7 @@ class Actions:
         if holds(self.parsed["jobs"]["report"]["if"], context, self.failed):
             self.job("report", "report", context)
         path = self.artifacts / "xrepro-run/results.json"
-        assert path.exists() or not self.failed, self.logs
+        assert path.exists() or not self.failed or outputs["empty"] == "true", self.logs
         return json.loads(path.read_text())["results"] if path.exists() else None
 
     def job(self, kind, name, context):
@@ -243,6 +243,9 @@ def test_an_empty_plan_on_github(tmp_path):
     actions = Actions(repo, tmp_path, install=False)
     assert (actions.workflow("nightly", {}), actions.failed, list(actions.logs)) == (None, set(), ["plan"])
     assert "::warning title=xrepro ran nothing::there are no cases" in actions.logs["plan"]
+    same = {"github.event.pull_request.head.repo.full_name": "o/r"}
+    assert (actions.workflow("pr", same), actions.failed) == (None, {"report"})
+    assert actions.logs["report"].startswith("::error title=xrepro ran nothing::")
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ def gitlab_child(plan: Plan, event: Event | None, case: str | None, fail_on: Fai
         raise UsageError("a suite or case with control characters in its name cannot be selected on GitLab")
     flags = {name: value and f" --{name} {shlex.quote(value)}" for name, value in chosen.items()}
     remember = event == "nightly" and not by_hand
-    return _render("gitlab-child.yml.j2", plan=plan, fail_on=fail_on, remember=remember, **flags)
+    return _render("gitlab-child.yml.j2", plan=plan, event=event, fail_on=fail_on, remember=remember, **flags)
 
 
 def write_files(top: Path, files: dict[str, str], *, force: bool = False) -> list[Path]:

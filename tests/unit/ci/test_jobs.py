@@ -82,7 +82,9 @@ def test_an_empty_plan_is_an_error_only_when_asked_for_by_hand(tmp_path, monkeyp
     monkeypatch.setenv("GITHUB_OUTPUT", str(tmp_path / "output"))
     actions.write_outputs(plan)
     assert {"jobs=0", "empty=true"} <= set((tmp_path / "output").read_text().splitlines())
-    assert "nothing-to-run" in YAML().load(workflows.gitlab_child(plan, "pr", None, "any", by_hand=False))
+    for event, fails in (("pr", True), ("nightly", False)):
+        child = YAML().load(workflows.gitlab_child(plan, event, None, "any", by_hand=False))
+        assert ("exit 3" in child["nothing-to-run"]["script"]) == fails
     with pytest.raises(UsageError, match="nothing to run"):
         make_plan(empty, cells=["*-x86_64-*"], case="a")
 
