@@ -13,6 +13,7 @@ matrix:
     - {arch: x86_64, toolchain: musl, profile: debug}
     - {arch: arm64, toolchain: clang, profile: debug}
     - {arch: arm64, profile: debug, traits: schar}
+    - {arch: x86_64, profile: debug, traits: uchar}
     - {arch: arm64, profile: release, traits: nofma}
     - {arch: i386, profile: debug, traits: sse}
     - {arch: x86_64, profile: release, traits: wrapv}
@@ -35,11 +36,10 @@ traits:
 suites:
   default:
     cells: [{os: "debian*", arch: [x86_64, arm64, s390x], toolchain: gcc, profile: debug, traits: none}]
-    # The quick cases. Add a new one here, or name it with --case.
-    cases:
-      [char-sentinel, excess-precision, fused-multiply, guard-page, length-prefix, long-double, "lua-*",
-       overflow-check, size-wrap, thread-stack, work-in-assert]
+    # The quick cases. These others take long, or need cells that this suite lacks.
+    exclude_cases:
+      ["ghc-*", "jemalloc-*", jvm-overrun, "lightning*", r-profiling, signal-race, "small-jit*", valgrind-trap]
   nightly:
-    cases: ["[!l]*", "l[!i]*"]  # all but lightning*
+    exclude_cases: ["lightning*"]
   internet:
     cases: ["lightning*"]

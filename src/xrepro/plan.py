@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from xrepro.config.case_names import match_cases
+from xrepro.config.case_names import match_cases, suite_cases
 from xrepro.config.cell_ids import match_cells
 from xrepro.config.names import Names
 from xrepro.config.place import shown
@@ -51,8 +51,7 @@ def select_tasks(
     if not matrix.cases:
         folder = shown(matrix.path.with_name("repro")) if matrix.path else "repro"
         raise NothingToRun(f"there are no cases. Add NAME.c, NAME.sh or NAME/case.yml to {folder}/.")
-    listed = [case for glob in chosen.cases for case in match_cases(glob, matrix.cases)]
-    allowed = {case.name for case in listed or matrix.cases}
+    allowed = suite_cases(chosen, matrix.cases)
 
     tasks: dict[tuple[Cell, str], Task] = {}
     patterns: Sequence[str | None] = cases or [None]

@@ -91,6 +91,7 @@ def test_git_refs_and_submodules(tmp_path):
     files = {
         "repro/tag/case.yml": case_with(f"{{source: {{git: '{url}', ref: 1.10}}}}"),
         "repro/head/case.yml": case_with(f"{{source: {{git: '{url}', submodules: true}}}}"),
+        "matrix.yml": "allow_paths: ../server\n",
     }
     folder = cells.write(tmp_path / "matrix", files)
     ran = run(folder)

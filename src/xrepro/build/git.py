@@ -13,12 +13,25 @@ from xrepro.model.project import GitSource
 from xrepro.trees import remove_tree
 
 
-def git(folder: Path, *arguments: str | Path) -> str:
+def git(folder: Path, *arguments: str | Path, anonymous: bool = False) -> str:
     # A git hook's variables would point every command at the user's own repository.
     inherited = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")}
-    env = {**inherited, "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+    env = {
+        **(_anonymous_environment(folder) if anonymous else inherited),
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_OPTIONAL_LOCKS": "0",
+    }
     env = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "120", **env}  # a silent server is given up
     return process.capture(["git", "-C", folder, *arguments], env=env, timeout=3600)
+
+
+def _anonymous_environment(folder: Path) -> dict[str, str]:
+    """Proxies and certificate authorities, but no credential helper, .netrc, header, cookie or URL rewriting."""
+    ways = re.compile(r"PATH|(?i:(https?|all|no)_proxy)|GIT_SSL_CA(INFO|PATH)|SSL_CERT_(FILE|DIR)")
+    env = {name: value for name, value in os.environ.items() if ways.fullmatch(name)}
+    settings = {"https_proxy": "http.proxy", "GIT_SSL_CAINFO": "http.sslCAInfo", "GIT_SSL_CAPATH": "http.sslCAPath"}
+    env |= {name: value for name, key in settings.items() if (value := ask(folder, "config", "--path", key))}
+    return env | {"HOME": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ALLOW_PROTOCOL": "https"}
 
 
 def ask(folder: Path, *arguments: str) -> str | None:
@@ -32,7 +45,7 @@ def ask(folder: Path, *arguments: str) -> str | None:
 def resolve(cache: Cache, source: GitSource) -> tuple[Path, str]:
     """A repository on this machine that has the source's commit, and that commit."""
     ref = source.ref or "HEAD"
-    repository = Path(source.url) if Path(source.url).is_dir() else _mirror(cache, source.url, ref)
+    repository = Path(source.url) if Path(source.url).is_dir() else _mirror(cache, source.url, ref, source.anonymous)
     commit = _commit(repository, ref)
     if not commit:
         raise UsageError(f"{public(source.url)} has no revision '{ref}'")
@@ -71,12 +84,12 @@ def _commit(repository: Path, ref: str) -> str | None:
     return ask(repository, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
 
 
-def _mirror(cache: Cache, url: str, ref: str) -> Path:
-    key = key_of(url)
+def _mirror(cache: Cache, url: str, ref: str, anonymous: bool) -> Path:
+    key = key_of(url, "anonymous") if anonymous else key_of(url)
     fresh = []
 
     def clone(draft: Path) -> None:
-        fresh.append(git(draft, "clone", "--quiet", "--mirror", "--", url, "."))
+        fresh.append(git(draft, "clone", "--quiet", "--mirror", "--", url, ".", anonymous=anonymous))
 
     mirror = cache.entry("mirrors", key, clone, f"cloning {public(url)}")
     known = _commit(mirror, ref)
@@ -84,15 +97,16 @@ def _mirror(cache: Cache, url: str, ref: str) -> Path:
         # Offline, a ref that is already here still serves. The result records its commit.
         tolerated = (InfrastructureError,) if known else ()
         with cache.lock(f"fetch-{key}"), contextlib.suppress(*tolerated):
-            _fetch(mirror)
+            _fetch(mirror, anonymous)
     return mirror
 
 
-def _fetch(mirror: Path) -> None:
+def _fetch(mirror: Path, anonymous: bool) -> None:
     """Only the holder of the mirror's lock writes to it, so git's own locks are those of a fetch that was killed."""
     process.post_warden()
     for lock in (*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock"), *mirror.glob("objects/pack/tmp_*")):
         lock.unlink(missing_ok=True)
     # Objects stay in their pack, which arrives whole or not at all, and git leaves nothing in the background.
     settings = ("fetch.unpackLimit=1", "gc.autoDetach=false", "maintenance.autoDetach=false")
-    git(mirror, *(word for setting in settings for word in ("-c", setting)), "fetch", "--quiet", "--prune", "origin")
+    options = [word for setting in settings for word in ("-c", setting)]
+    git(mirror, *options, "fetch", "--quiet", "--prune", "origin", anonymous=anonymous)

@@ -1,7 +1,7 @@
 """Turns each kind of source into a tree in the cache that never changes."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from xrepro.errors import UsageError
 from xrepro.model.project import DebianSource, GitSource, PathSource, Source, UrlSource
 from xrepro.trees import copy_files, tree_digest
 
+_Ask = Callable[..., str | None]
 _BUILT_NAMES = ("config.status", "config.cache", "CMakeCache.txt", "a.out")
 _BUILT_ENDINGS = (".o", ".lo", ".la", ".a", ".so", ".dylib", ".gch")
 
@@ -27,8 +28,8 @@ class SourceTree:
 def fetch_source(cache: Cache, source: Source, *, suite: str, leave_out: Sequence[Path] = ()) -> SourceTree:
     """`suite` serves a Debian source that names none. `leave_out` is what xrepro keeps in a working tree."""
     match source:
-        case PathSource(path):
-            return _snapshot(cache, path, leave_out)
+        case PathSource(path, plain):
+            return _snapshot(cache, path, leave_out, _ask_nothing if plain else git.ask)
         case GitSource():
             return _checkout(cache, source)
         case UrlSource(url, sha256):
@@ -56,13 +57,17 @@ def _checkout(cache: Cache, source: GitSource) -> SourceTree:
     return SourceTree(tree, key_of(key, source.folder), record)
 
 
-def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path]) -> SourceTree:
+def _ask_nothing(*_: object) -> None:
+    return None
+
+
+def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path], ask: _Ask) -> SourceTree:
     if not folder.is_dir():
         raise UsageError(f"the source {folder} is not a folder")
     folder = folder.resolve()
-    names = sorted(_working_files(folder, {path.resolve() for path in (*leave_out, cache.root.parent)}))
+    names = sorted(_working_files(folder, {path.resolve() for path in (*leave_out, cache.root.parent)}, ask))
     digest = tree_digest(folder, names)[:24]
-    changes = git.ask(folder, "diff", "--name-only", "--relative", "-z", "HEAD", "--") or ""
+    changes = ask(folder, "diff", "--name-only", "--relative", "-z", "HEAD", "--") or ""
     edited = set(changes.split("\0")).intersection(names)
     key = key_of(digest, sorted(edited)) if edited else digest
 
@@ -73,16 +78,16 @@ def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path]) -> SourceTr
         level_times(draft / "tree", edited)
 
     record = {"path": str(folder), "digest": digest}
-    if commit := git.ask(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
+    if commit := ask(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
         record["commit"] = commit
-        if git.ask(folder, "status", "--porcelain", "--untracked-files=no", "--", "."):
+        if ask(folder, "status", "--porcelain", "--untracked-files=no", "--", "."):
             record["changes"] = "uncommitted"
     return SourceTree(cache.entry("sources", key, make) / "tree", key, record)
 
 
-def _working_files(folder: Path, leave_out: set[Path]) -> Iterator[str]:
+def _working_files(folder: Path, leave_out: set[Path], ask: _Ask) -> Iterator[str]:
     """What git tracks or would track. Files that an earlier build left would pass for this cell's."""
-    listing = git.ask(folder, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+    listing = ask(folder, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
     if listing:
         tracked = {line[2:].rstrip("/"): line[0] != "?" for line in listing.split("\0") if line}
     else:
@@ -95,7 +100,7 @@ def _working_files(folder: Path, leave_out: set[Path]) -> Iterator[str]:
         if path.is_symlink():
             yield name
         elif path.is_dir():  # a submodule
-            yield from (f"{name}/{inner}" for inner in _working_files(path, leave_out))
+            yield from (f"{name}/{inner}" for inner in _working_files(path, leave_out, ask))
         elif path.is_file() and (is_tracked or not _was_built(path)):
             yield name
 

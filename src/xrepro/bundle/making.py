@@ -1,6 +1,7 @@
 """Makes a bundle. The failure is run from the bundle's own files, which shows that they are enough."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from xrepro.errors import InfrastructureError, UsageError, XreproError
 from xrepro.model.matrix import Matrix, Task, Via
 from xrepro.model.result import Result
 from xrepro.reports.backtrace import complete
+from xrepro.reports.text import for_terminal
 from xrepro.store import RunFolder
 from xrepro.store.codec import encode
 from xrepro.trees import copy_tree, regular_files
@@ -45,6 +47,8 @@ def make_bundle(matrix: Matrix, task: Task, cache: Cache, path: Path, choices: C
         with Workshop(matrix, cache, outputs=[path, *path.parent.glob("*.xrepro")]) as own:
             source = own.source(cell, case.project) if case.project else None
         stage.fill(matrix, cell, case, source, with_source=choices.with_source)
+        for pattern in stage.idle_globs:
+            print(for_terminal(f"xrepro: warning: --include '{pattern}' matches no file or variable"), file=sys.stderr)
         hint = "".join(f"\n  left out: {name}, since {why}" for name, why in stage.left_out.items())
         hint += "\n  If the case needs one of these, name it with --include." if hint else ""
         try:

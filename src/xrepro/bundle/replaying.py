@@ -15,6 +15,7 @@ from xrepro.engine.failure import Match, outcome_words
 from xrepro.engine.trials import Trials
 from xrepro.errors import UsageError
 from xrepro.model.matrix import Task, Via
+from xrepro.model.project import GitSource
 from xrepro.model.result import Verdict
 from xrepro.store import RunFolder
 from xrepro.store.atomic import write_atomically
@@ -72,6 +73,7 @@ def replay_bundle(path: Path, cache: Cache, out: Path | None, reports: Path, ter
         matrix = replace(matrix, network=matrix.network and terms.trust, inventory=terms.inventory)
         if not terms.trust:
             _require_isolation(task, terms.via)
+            task = _without_credentials(task)
         with BundleWorkshop(matrix, cache, via=terms.via) as workshop, RunFolder.create(out, reports) as folder:
             data, trials, sighting = folder.claim("replay.json"), Trials(workshop, folder), manifest.sighting
             trial = trials.compare(task, sighting, terms.repeat or sighting.runs_to_clear(_CHANCE))
@@ -101,6 +103,15 @@ def replay_bundle(path: Path, cache: Cache, out: Path | None, reports: Path, ter
 def differences(bundled: dict[str, str], here: dict[str, str]) -> tuple[Difference, ...]:
     names = [name for name in {**bundled, **here} if bundled.get(name) != here.get(name)]
     return tuple(Difference(what=name, bundled=bundled.get(name), here=here.get(name)) for name in names)
+
+
+def _without_credentials(task: Task) -> Task:
+    """Or a bundle could name one of the user's private repositories, and print it."""
+    project = task.case.project
+    if not project or not isinstance(project.source, GitSource):
+        return task
+    project = replace(project, source=replace(project.source, anonymous=True))
+    return replace(task, case=replace(task.case, project=project))
 
 
 def _require_isolation(task: Task, via: Via | None) -> None:

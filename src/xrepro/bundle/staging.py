@@ -1,7 +1,10 @@
 """Lays a task out as a folder that stands alone: a matrix.yml of one cell, the case, the source and the patches."""
 
+import glob
 import json
+import os
 import re
+import shlex
 import shutil
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -12,6 +15,7 @@ from xrepro.build.sources import SourceTree
 from xrepro.build.urls import public
 from xrepro.bundle.archive import is_plain_name, link_stays_inside
 from xrepro.bundle.manifest import MATRIX, SOURCE
+from xrepro.errors import UsageError
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Matrix
@@ -25,6 +29,9 @@ _SECRET_FILES = (
     *("*.p12", "*.pfx", "*.tfstate", "credentials", "credentials.json", "secrets.json", "secrets.y*ml"),
 )
 _SECRET_TEXT = re.compile(rb"^-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----\r?$", re.MULTILINE)
+# In a patch, a string or a command, where the key has marks around its lines.
+_QUOTED_SECRET = re.compile(rb"-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----.{0,200}?[A-Za-z0-9+/]{40}", re.DOTALL)
+_PATCHED_FILE = re.compile(rb'^(?:\+\+\+|---|diff --git) "?([^\t\r\n"]+)', re.MULTILINE)
 _SECRET_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|(^|_)(API)?KEY$", re.IGNORECASE)
 
 
@@ -37,6 +44,7 @@ class Stage:
         """`include` are globs of what goes in although it looks secret."""
         self.tree, self._include = tree, include
         self.left_out: dict[str, str] = {}
+        self.idle_globs = list(include)  # those that have matched nothing
 
     def fill(self, matrix: Matrix, cell: Cell, case: Case, source: SourceTree | None, *, with_source: bool) -> None:
         axes = {axis: getattr(cell, axis).name for axis in ("os", "arch", "toolchain", "profile")}
@@ -58,6 +66,7 @@ class Stage:
         patches = []
         for number, patch in enumerate(project.patches, 1):
             patches.append(f"patches/{number}/{patch.name}")
+            self._require_harmless(patch, patches[-1], is_patch=True)
             (self.tree / patches[-1]).parent.mkdir(parents=True)
             shutil.copyfile(patch, self.tree / patches[-1])
         return {
@@ -70,6 +79,7 @@ class Stage:
     def _case(self, case: Case) -> None:
         (self.tree / "repro").mkdir()
         if not case.path.is_dir():
+            self._require_harmless(case.path, f"repro/{case.path.name}")
             shutil.copy(case.path, self.tree / "repro" / case.path.name)
             return
         folder, original = self.tree / "repro" / case.name, case.path.resolve()
@@ -84,6 +94,22 @@ class Stage:
             "stdout": case.stdout and str(case.stdout.relative_to(original)),
         }
         _write(folder / "case.yml", document)
+        self._require_harmless(folder / "case.yml", f"repro/{case.name}/case.yml")
+
+    def _require_harmless(self, path: Path, member: str, *, is_patch: bool = False) -> None:
+        """For the files that the case cannot do without, so that leaving them out is no way."""
+        if self._is_included(member, path.name):
+            return
+        content = path.read_bytes()
+        patched = [os.fsdecode(name) for name in _PATCHED_FILE.findall(content)] if is_patch else []
+        if secret := next((name for name in patched if any(map(_is_secret_name, re.split("[/ ]", name)))), None):
+            reason = f"it changes {secret}, whose name looks secret"
+        elif _QUOTED_SECRET.search(content):
+            reason = "it holds a private key"
+        else:
+            return
+        advice = f"If it may be sent, give --include {shlex.quote(glob.escape(member))}"
+        raise UsageError(f"no bundle was written: it needs {member}, and {reason}. {advice}")
 
     def _definitions(self, cell: Cell) -> dict[str, Any]:
         """What the matrix defined itself."""
@@ -109,7 +135,7 @@ class Stage:
     def _setting(self, owner: Any, key: str) -> Any:
         value = getattr(owner, key)
         if key == "env":
-            secret = [name for name in value if _SECRET_VARIABLE.search(name) and not self._is_included(name)]
+            secret = [name for name in value if not self._is_included(name) and _SECRET_VARIABLE.search(name)]
             self.left_out |= dict.fromkeys(secret, f"this variable of {owner.name} looks secret")
             return _Entry({name: public(text) for name, text in value.items() if name not in secret})
         if key == "url" and value:
@@ -133,17 +159,23 @@ class Stage:
             return "it is git's own"
         if path.is_symlink():
             return None if link_stays_inside(f"top/{name}", str(path.readlink())) else "it is a link that leads outside"
-        if any(map(self._is_included, (member, name, path.name))):
+        if self._is_included(member, name, path.name):
             return None
-        if any(fnmatchcase(path.name.lower(), pattern) for pattern in _SECRET_FILES):
+        if _is_secret_name(path.name):
             return "its name looks secret"
         if path.is_file():
             with path.open("rb") as file:
                 return "it holds a private key" if _SECRET_TEXT.search(file.read(1 << 16)) else None
         return None
 
-    def _is_included(self, name: str) -> bool:
-        return any(fnmatchcase(name, pattern) for pattern in self._include)
+    def _is_included(self, *names: str) -> bool:
+        matching = {pattern for pattern in self._include for name in names if fnmatchcase(name, pattern)}
+        self.idle_globs = [pattern for pattern in self.idle_globs if pattern not in matching]
+        return bool(matching)
+
+
+def _is_secret_name(name: str) -> bool:
+    return any(fnmatchcase(name.lower(), pattern) for pattern in _SECRET_FILES)
 
 
 class _Entry(dict[str, Any]):

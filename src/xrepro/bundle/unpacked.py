@@ -42,6 +42,8 @@ def load_task(tree: Path) -> tuple[Matrix, Task]:
     matrix = load_matrix(tree / MATRIX)
     if len(matrix.cells) != 1 or len(matrix.cases) != 1 or matrix.hosts or matrix.inventory:
         raise UsageError("it must hold one cell and one case, and name no hosts")
+    if matrix.allow_paths:
+        raise UsageError("its matrix.yml has 'allow_paths'")
     cell, case = matrix.cells[0], matrix.cases[0]
     if project := case.project:
         source = project.source

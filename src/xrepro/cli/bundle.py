@@ -72,7 +72,7 @@ def replay(
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in reports/replay/.")
     ] = None,
     trust: Annotated[
-        bool, typer.Option("--trust", help="Let it run without isolation, and use the network if it asks.")
+        bool, typer.Option("--trust", help="Allow it a host without isolation, the network and your git credentials.")
     ] = False,
     only_list: Annotated[bool, typer.Option("--list", help="Check it and list what it holds; run nothing.")] = False,
     repeat: Annotated[
@@ -122,7 +122,9 @@ def _contents(manifest: Manifest, most_source_files: int) -> list[str]:
 def _comparison(found: Replay) -> list[str]:
     title = f"{found.case} on {found.cell}"
     if found.match == "untried":
-        return [title, f"It could not be run here: {found.seen}"]
+        private = "could not read Username" in found.seen
+        advice = ["Its source is private. With --trust, git uses your credentials."] if private else []
+        return [title, f"It could not be run here: {found.seen}", *advice]
     here = f"passes {count(found.runs, 'run')}" if found.match == "pass" else found.seen
     verdict = [f"The signature matches: {found.signature}"]
     if not found.matches:

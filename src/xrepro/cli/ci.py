@@ -101,8 +101,10 @@ def plan(
     # A form's field may be blank, or hold several cells.
     patterns = [word for text in cells or () for word in re.split(r"[\s,]+", text) if word]
     case = (case or "").strip() or None
+    matrix = options.open_matrix(file)
+    options.warn_of_idle_selectors(matrix)
     made = make_plan(
-        options.open_matrix(file),
+        matrix,
         service="gitlab" if gitlab_pipeline else "github",
         event=event,
         cells=patterns,

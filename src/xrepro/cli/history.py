@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from xrepro.cli.options import Json, MatrixFile
-from xrepro.errors import UsageError
+from xrepro.errors import UsageError, did_you_mean
 from xrepro.history.compare import WINDOW, Baseline, load_runs
 from xrepro.model.result import FailOn
 from xrepro.reports.text import for_terminal
@@ -60,9 +60,15 @@ def history(
     from xrepro.reports.timeline import timeline
 
     folders = folders or [reports_near(file)]
+    runs = load_runs(folders, warn, last)
+    for axis, globs in (("cell", cell), ("case", case)):
+        names = {getattr(result, axis) for run in runs for result in run.results}
+        for glob in globs or ():
+            if names and not any(_matches(name, [glob]) for name in names):
+                warn(f"warning: '{glob}' matches no {axis} of these runs.{did_you_mean(glob, sorted(names))}")
     runs = [
         replace(run, results=tuple(r for r in run.results if _matches(r.cell, cell) and _matches(r.case, case)))
-        for run in load_runs(folders, warn, last)
+        for run in runs
     ]
     runs = [run for run in runs if run.results]
     if not runs:

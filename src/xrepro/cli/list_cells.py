@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from xrepro.cli.options import Cells, Json, MatrixFile
+from xrepro.cli.options import Cells, Json, MatrixFile, warn_of_idle_selectors
 
 
 def list_cells(
@@ -21,7 +21,9 @@ def list_cells(
     from xrepro.config import load_matrix
     from xrepro.plan import select_cells
 
-    selected = select_cells(load_matrix(file), cells or (), suite)
+    matrix = load_matrix(file)
+    selected = select_cells(matrix, cells or (), suite)
+    warn_of_idle_selectors(matrix)
     if not as_json:
         print("\n".join(cell.id for cell in selected))
         return

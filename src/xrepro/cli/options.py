@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -51,6 +52,14 @@ def open_matrix(file: Path | None, inventory: Path | None = None) -> Matrix:
     if inventory and not inventory.exists():
         raise UsageError(f"{inventory}: no such inventory")
     return replace(matrix, inventory=inventory.absolute()) if inventory else matrix
+
+
+def warn_of_idle_selectors(matrix: Matrix) -> None:
+    from xrepro.config.idle import idle_selectors
+    from xrepro.reports.text import for_terminal
+
+    for sentence in idle_selectors(matrix):
+        print(for_terminal(f"xrepro: warning: {sentence}"), file=sys.stderr)
 
 
 def reports_folder(matrix: Matrix) -> Path:

@@ -67,6 +67,8 @@ def run(
             raise UsageError("--resume continues with the run's own options. Only --jobs and --json go with it.")
         _resume(resume, jobs, as_json)
     matrix = options.open_matrix(file, inventory)
+    if not (cells or case or recorded):
+        options.warn_of_idle_selectors(matrix)
     asked = Selection(
         cells=tuple(cells or ()),
         cases=tuple(case or ()),
@@ -139,7 +141,9 @@ def try_file(
     jobs: options.Jobs = None,
     out: options.Out = None,
     strict: options.Strict = False,
-    file: Annotated[Path | None, typer.Option("--file", "-f", hidden=True)] = None,
+    file: Annotated[
+        Path | None, typer.Option("--file", "-f", metavar="FILE", help="Let the case name what this matrix's may.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Run one file on several architectures, with no matrix.yml.
@@ -154,12 +158,13 @@ def try_file(
         toolchain=_split(toolchain, "gcc"),
         profile=_split(profile, "debug"),
         traits=_split(traits, "none"),
+        trusted_by=file,
     )
 
     def rerun(task: Task) -> list[str]:
         cell = task.cell
         axes = _flags(os=cell.os.name, arch=cell.arch.name, toolchain=cell.toolchain.name, profile=cell.profile.name)
-        rest = _flags(traits="+".join(trait.name for trait in cell.traits), via=via, repeat=repeat)
+        rest = _flags(traits="+".join(trait.name for trait in cell.traits), via=via, repeat=repeat, file=file)
         return ["xrepro", "try", str(reproducer), *axes, *rest]
 
     settings = Settings(via=via, jobs=jobs, strict=strict, rerun=rerun, fallback=None if system else _on_older_debian)

@@ -7,6 +7,7 @@ from unicodedata import normalize
 
 from xrepro.errors import UsageError
 from xrepro.model.case import Case
+from xrepro.model.matrix import Suite
 
 
 def match_cases(pattern: str, cases: Sequence[Case]) -> list[Case]:
@@ -23,6 +24,15 @@ def match_cases(pattern: str, cases: Sequence[Case]) -> list[Case]:
     nearest = get_close_matches(_folded(pattern), names, n=1, cutoff=0.4)
     hint = f" Did you mean '{names[nearest[0]]}'?" if nearest else ""
     raise UsageError(f"'{pattern}' matches no case.{hint}")
+
+
+def suite_cases(suite: Suite, cases: Sequence[Case]) -> set[str]:
+    """The names of those that the suite runs."""
+
+    def named(patterns: Sequence[str]) -> set[str]:
+        return {case.name for pattern in patterns for case in match_cases(pattern, cases)}
+
+    return (named(suite.cases) or {case.name for case in cases}) - named(suite.exclude_cases)
 
 
 def _folded(name: str) -> str:

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from unicodedata import category
 
-from xrepro.config.files import existing, referenced, yaml_file
+from xrepro.config.bounds import Bounds, real
+from xrepro.config.files import absolute, existing, referenced, yaml_file
 from xrepro.config.names import Names
 from xrepro.config.place import Place, shown
 from xrepro.config.project import to_packages, to_project
@@ -24,32 +25,33 @@ _BARE = (*PROGRAMS, ".sh")
 _BACKUPS = ("~", ".bak", ".orig")
 
 
-def discover_cases(folder: Path, names: Names, project: Project | None) -> tuple[Case, ...]:
+def discover_cases(folder: Path, names: Names, project: Project | None, bounds: Bounds) -> tuple[Case, ...]:
     cases: dict[str, Case] = {}
     try:
         entries = [entry for entry in _visible(folder) if _is_case(entry)] if folder.exists() else []
     except OSError as error:
         raise UsageError(f"cannot read {shown(Path(error.filename))}: {error.strerror}") from None
     for entry in entries:
-        case = load_case(entry, names, project)
+        case = load_case(entry, names, project, bounds)
         if other := cases.get(case.name):
             raise UsageError(f"{shown(other.path)} and {shown(entry)} are both the case '{case.name}'. Rename one.")
         cases[case.name] = case
     return tuple(cases[name] for name in sorted(cases))
 
 
-def load_case(path: Path, names: Names, project: Project | None) -> Case:
+def load_case(path: Path, names: Names, project: Project | None, bounds: Bounds) -> Case:
     """The case of a folder, a case.yml or a bare file, given by its absolute path."""
+    _check_link(path, bounds)
     if path.is_dir():
         if file := yaml_file(path, "case"):
-            return _folder_case(file, names, project)
+            return _folder_case(file, names, project, bounds)
         raise UsageError(
             f"{shown(path)} has no case.yml. Add one with 'run: COMMAND' or 'program: FILE'. "
             "In repro/, a folder that is not a case can have a name that starts with '_'."
         )
     existing(path, "file")
     if path.suffix in (".yml", ".yaml"):
-        return _folder_case(path, names, project)
+        return _folder_case(path, names, project, bounds)
     if path.suffix not in _BARE:
         raise UsageError(
             f"{shown(path)} is not a case. One is a folder with a case.yml, "
@@ -62,6 +64,14 @@ def load_case(path: Path, names: Names, project: Project | None) -> Case:
         program=path.name if path.suffix in PROGRAMS else None,
         script=None if path.suffix in PROGRAMS else path.name,
     )
+
+
+def _check_link(path: Path, bounds: Bounds) -> None:
+    if path.is_symlink():
+        try:
+            bounds.check(path)
+        except UsageError as error:
+            raise UsageError(f"{shown(path)} is a link: {error}") from None
 
 
 def _visible(folder: Path) -> list[Path]:
@@ -85,7 +95,8 @@ def _name(name: str, path: Path) -> str:
     return name
 
 
-def _folder_case(file: Path, names: Names, project: Project | None) -> Case:
+def _folder_case(file: Path, names: Names, project: Project | None, bounds: Bounds) -> Case:
+    _check_link(file, bounds)
     spec, place = read_case_file(file)
     folder = file.parent
     program = _own_file(spec.program, place / "program")
@@ -96,7 +107,7 @@ def _folder_case(file: Path, names: Names, project: Project | None) -> Case:
         path=folder,
         title=spec.title,
         link=spec.link,
-        project=project if spec.project is None else to_project(spec.project, names, place / "project"),
+        project=project if spec.project is None else to_project(spec.project, names, place / "project", bounds),
         own_project=spec.project is not None,
         only=to_selectors(spec.only, names, place / "only"),
         needs=tuple(spec.needs),
@@ -117,11 +128,13 @@ def _own_file(text: str | None, place: Place) -> Path | None:
     if text is None:
         return None
     folder = place.file.parent.resolve()
+
+    def check(path: Path) -> None:
+        if not (absolute(path).is_relative_to(folder) and real(path).is_relative_to(folder)):
+            raise UsageError(f"'{text}' is outside the case's folder. Copy it there.")
+
     with place.blamed():
-        path = referenced(text, folder, "file")
-    if not (path.is_relative_to(folder) and path.resolve().is_relative_to(folder)):
-        raise place.error(f"'{text}' is outside the case's folder. Copy it there.")
-    return path
+        return referenced(text, folder, "file", check)
 
 
 def _expectation(spec: ExpectationSpec, names: Names, place: Place) -> Expectation:

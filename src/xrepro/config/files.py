@@ -1,6 +1,7 @@
 """Finds the configuration files, and the files that they refer to."""
 
 import os
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal
@@ -8,6 +9,7 @@ from typing import Literal
 from xrepro.config.place import shown
 from xrepro.errors import UsageError
 
+Kind = Literal["file", "folder", "file or folder"]
 _TESTS = {"file": os.path.isfile, "folder": os.path.isdir, "file or folder": os.path.exists}
 
 
@@ -23,12 +25,15 @@ def yaml_file(folder: Path, stem: str) -> Path | None:
     return existing(found[0], "file") if found else None
 
 
-def referenced(text: str, folder: Path, kind: Literal["file", "folder", "file or folder"]) -> Path:
-    """What a file in `folder` means by `text`."""
-    return existing(folder / os.path.expanduser(text), kind)  # noqa: PTH111 (Path raises on `~nobody`)
+def referenced(text: str, folder: Path, kind: Kind, check: Callable[[Path], None] | None = None) -> Path:
+    """What a file in `folder` means by `text`. `check` may refuse it before it is looked for."""
+    path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path raises on `~nobody`)
+    if check:
+        check(path)
+    return existing(path, kind)
 
 
-def existing(path: Path, kind: Literal["file", "folder", "file or folder"]) -> Path:
+def existing(path: Path, kind: Kind) -> Path:
     path = absolute(path)
     if _TESTS[kind](path):
         return path

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xrepro.config.case_names import match_cases
+from xrepro.config.bounds import Bounds, real
+from xrepro.config.case_names import match_cases, suite_cases
 from xrepro.config.cases import discover_cases
 from xrepro.config.catalog import to_catalog
 from xrepro.config.cell_ids import match_cells
@@ -22,17 +23,18 @@ from xrepro.model.cell import Cell, Selector
 from xrepro.model.matrix import HostRule, Matrix, Suite
 
 if TYPE_CHECKING:
-    from xrepro.config.matrix_spec import HostSpec, SuiteSpec
+    from xrepro.config.matrix_spec import HostSpec, MatrixSpec, SuiteSpec
 
 
-def load_matrix(path: Path | None) -> Matrix:
+def load_matrix(path: Path | None, also_allowed: tuple[Path, ...] = ()) -> Matrix:
     """Reads a file, a folder's matrix.yml, or with None the nearest one from here upward."""
     file = _find(path)
     spec, place = read_matrix_file(file)
     names = Names(to_catalog(spec, place))
     project = to_project(spec.project, names, place / "project")
     cells = expand(spec.matrix, names, place / "matrix")
-    cases = discover_cases(file.parent / "repro", names, project)
+    bounds = _bounds(file, spec, also_allowed)
+    cases = discover_cases(file.parent / "repro", names, project, bounds)
     with (place / "inventory").blamed():
         inventory = referenced(spec.inventory, file.parent, "file or folder") if spec.inventory else None
     return Matrix(
@@ -46,10 +48,22 @@ def load_matrix(path: Path | None) -> Matrix:
         },
         hosts=tuple(_host_rule(rule, names, place / "hosts" / i) for i, rule in enumerate(spec.hosts)),
         inventory=inventory,
+        allow_paths=bounds.allowed,
         network=spec.network,
         compile=spec.compile,
         schedule=spec.ci.schedule if spec.ci else None,
     )
+
+
+def load_bounds(path: Path) -> Bounds:
+    """What that matrix lets its cases name."""
+    file = _find(path)
+    return _bounds(file, read_matrix_file(file)[0], ())
+
+
+def _bounds(file: Path, spec: MatrixSpec, also_allowed: tuple[Path, ...]) -> Bounds:
+    allowed = (real(text if text.startswith("~") else file.parent / text) for text in spec.allow_paths)
+    return Bounds.of_matrix(file, (*allowed, *also_allowed))
 
 
 def _find(path: Path | None) -> Path:
@@ -79,10 +93,16 @@ def _suite(spec: SuiteSpec, cells: tuple[Cell, ...], cases: tuple[Case, ...], na
             if not any(map(selector.matches, cells)):
                 raise where.error(why_unmatched(selector, cells))
             entries.append(selector)
-    for index, pattern in enumerate(spec.cases):
-        with (place / "cases" / index).blamed():
-            match_cases(pattern, cases)
-    return Suite(cells=tuple(entries), cases=tuple(spec.cases), repeat=spec.repeat)
+    for key in ("cases", "exclude_cases"):
+        for index, pattern in enumerate(getattr(spec, key)):
+            with (place / key / index).blamed():
+                match_cases(pattern, cases)
+    suite = Suite(
+        cells=tuple(entries), cases=tuple(spec.cases), exclude_cases=tuple(spec.exclude_cases), repeat=spec.repeat
+    )
+    if suite.exclude_cases and not suite_cases(suite, cases):
+        raise (place / "exclude_cases").error("this leaves no case")
+    return suite
 
 
 def _host_rule(spec: HostSpec, names: Names, place: Place) -> HostRule:

@@ -59,6 +59,7 @@ class SuiteSpec(Spec):
         ]
     ] = Field(default=[], description="Ids, globs or selectors. Default: every cell.")
     cases: Many[Text] = Field(default=[], description="Names or globs. Default: every case.")
+    exclude_cases: Many[Text] = Field(default=[], description="Names or globs of cases to leave out.")
     repeat: Count = 1
 
 
@@ -146,6 +147,7 @@ class MatrixSpec(Spec):
     toolchains: dict[str, ToolchainSpec] = Field(default={})
     profiles: dict[str, ProfileSpec] = Field(default={})
     traits: dict[str, TraitSpec] = Field(default={})
+    allow_paths: Many[Text] = Field(default=[], description="What cases may name outside the checkout.")
     network: bool = Field(default=False, description="Whether builds and reproducers may use the network.")
     compile: Annotated[Literal["native", "emulated"], one_of("native", "emulated")] = Field(
         default="native", description="`emulated` builds with the target's own compiler."

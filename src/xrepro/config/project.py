@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from xrepro.config.bounds import Bounds, local_file, real
 from xrepro.config.files import referenced
 from xrepro.config.names import Axis, Names
 from xrepro.config.place import Place
@@ -20,16 +24,17 @@ def to_packages(spec: PackagesSpec | None) -> Packages:
     return Packages(**{manager: tuple(dict.fromkeys(names)) for manager, names in lists.items()})
 
 
-def to_project(spec: ProjectSpec | None, names: Names, place: Place) -> Project | None:
+def to_project(spec: ProjectSpec | None, names: Names, place: Place, bounds: Bounds | None = None) -> Project | None:
+    """`bounds` are for a case's project. The matrix's own may name anything."""
     if spec is None or not spec.model_fields_set:
         return None
     folder = place.file.parent
     patches = []
     for index, patch in enumerate(spec.patches):
         with (place / "patches" / index).blamed():
-            patches.append(referenced(patch, folder, "file"))
+            patches.append(referenced(patch, folder, "file", bounds.check if bounds else None))
     return Project(
-        source=_source(spec.source, names, place / "source") if spec.source else PathSource(folder),
+        source=_source(spec.source, names, place / "source", bounds) if spec.source else _folder(folder, bounds),
         patches=tuple(patches),
         packages=to_packages(spec.packages),
         build=spec.build,
@@ -38,19 +43,42 @@ def to_project(spec: ProjectSpec | None, names: Names, place: Place) -> Project 
     )
 
 
-def _source(spec: SourceSpec, names: Names, place: Place) -> Source:
+def _source(spec: SourceSpec, names: Names, place: Place, bounds: Bounds | None) -> Source:
     folder = place.file.parent
     if spec.url and spec.sha256:
-        return UrlSource(spec.url, spec.sha256)
+        with (place / "url").blamed():
+            return UrlSource(_url(spec.url, bounds.check) if bounds else spec.url, spec.sha256)
     if spec.debian:
         releases = {name: system for name, system in names.catalog.systems.items() if system.kind == "debian"}
         with (place / "release").blamed():
             suite = Axis("Debian release", releases).get(spec.release).suite if spec.release else None
         return DebianSource(spec.debian, suite)
     if spec.git:
-        remote = re.match(r"[^/]+:", spec.git)  # git's own rule: a colon before any slash
         with (place / "git").blamed():
-            url = spec.git if remote else str(referenced(spec.git, folder, "file or folder"))
-        return GitSource(url, spec.ref, spec.submodules)
+            return GitSource(_repository(spec.git, folder, bounds), spec.ref, spec.submodules)
     with (place / "path").blamed():
-        return PathSource(referenced(spec.path or ".", folder, "folder").resolve())
+        return _folder(
+            referenced(spec.path or ".", folder, "folder", bounds.check if bounds else None).resolve(), bounds
+        )
+
+
+def _folder(path: Path, bounds: Bounds | None) -> PathSource:
+    return PathSource(path, plain=bounds is not None and bounds.brings_repository(real(path)))
+
+
+def _repository(text: str, folder: Path, bounds: Bounds | None) -> str:
+    check = bounds.check_repository if bounds else None
+    if not re.match(r"[^/]+:", text):  # git's own rule for a URL: a colon before any slash
+        return str(referenced(text, folder, "file or folder", check))
+    if check and os.path.lexists(text):  # git prefers a local file of that name
+        check(Path(text).absolute())
+    return _url(text, check) if check else text
+
+
+def _url(url: str, check: Callable[[Path], None]) -> str:
+    """A file URL is spelled again, so that whatever fetches it reads the very file that was checked."""
+    path = local_file(url)
+    if not path:
+        return url
+    check(path)
+    return path.as_uri()

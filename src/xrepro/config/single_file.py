@@ -1,11 +1,14 @@
 """The matrix of `xrepro try`: one case, and axes from the command line."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from xrepro.config.bounds import Bounds
 from xrepro.config.cases import load_case
 from xrepro.config.expansion import cells_of, check_size, reader
 from xrepro.config.files import existing
+from xrepro.config.matrix_file import load_bounds
 from xrepro.config.names import Names
 from xrepro.model.matrix import Matrix
 from xrepro.platforms import builtin_catalog
@@ -19,11 +22,16 @@ def single_file_matrix(
     toolchain: Sequence[str],
     profile: Sequence[str],
     traits: Sequence[str],
+    trusted_by: Path | None = None,
 ) -> Matrix:
-    """`file` is a C, C++ or shell file, a case's folder or its case.yml."""
+    """`file` is a C, C++ or shell file, a case's folder or its case.yml. It may name what `trusted_by` allows."""
     names = Names(builtin_catalog())
     typed = {"os": os, "arch": arch, "toolchain": toolchain, "profile": profile, "traits": traits}
     axes = {axis: list(map(reader(axis, names), texts)) for axis, texts in typed.items()}
     check_size([axes])
-    case = load_case(existing(file, "file or folder"), names, None)
+    path = existing(file, "file or folder")
+    bounds = Bounds.of_case(path)
+    if trusted_by and (path.is_dir() or path.is_symlink() or path.suffix in (".yml", ".yaml")):
+        bounds = replace(load_bounds(trusted_by), theirs=bounds.theirs)
+    case = load_case(path, names, None, bounds)
     return Matrix(path=None, catalog=names.catalog, cells=tuple(dict.fromkeys(cells_of(axes))), cases=(case,))

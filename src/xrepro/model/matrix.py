@@ -16,6 +16,7 @@ Via = Literal["local", "sandbox", "docker", "vm", "ssh"]
 class Suite:
     cells: tuple[str | Selector, ...] = ()  # globs over ids, or selectors; empty means all
     cases: tuple[str, ...] = ()  # globs; empty means all
+    exclude_cases: tuple[str, ...] = ()
     repeat: int = 1
 
 
@@ -40,6 +41,7 @@ class Matrix:
     suites: dict[str, Suite] = field(default_factory=dict)
     hosts: tuple[HostRule, ...] = ()
     inventory: Path | None = None
+    allow_paths: tuple[Path, ...] = ()  # what cases may name beside the checkout
     network: bool = False
     compile: Literal["native", "emulated"] = "native"
     schedule: str | None = None

@@ -18,6 +18,7 @@ BUILD_FILES = {
 @dataclass(frozen=True)
 class PathSource:
     path: Path
+    plain: bool = False  # git must not look at it, since a stranger's repository may be there
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class GitSource:
     ref: str | None = None
     submodules: bool = False
     folder: str = ""  # where the project is in the repository
+    anonymous: bool = False  # fetched without the user's credentials
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from xrepro.build.sources import SourceTree
 from xrepro.bundle.staging import Stage
 from xrepro.bundle.unpacked import load_task
 from xrepro.config import load_matrix
+from xrepro.errors import UsageError
 from xrepro.model.project import GitSource, PathSource
 
 
@@ -56,3 +57,35 @@ def test_only_a_public_source_is_a_reference(tmp_path, url, is_reference):
 def test_what_looks_secret_goes_in_only_when_asked_for(tmp_path, include, kept):
     _, _, stage = staged(tmp_path, {"matrix.yml": "project: {build: make}\n", "repro/a.sh": "false\n"}, include)
     assert (stage.tree / "source/.env").exists() == kept == ("source/.env" not in stage.left_out)
+
+
+KEY = ["-----BEGIN RSA " + "PRIVATE KEY-----", "A" * 64]
+PATCHED = {"matrix.yml": "project: {patches: p.diff}\n", "repro/a.sh": "false\n"}
+
+
+@pytest.mark.parametrize(
+    ("member", "files"),
+    [
+        ("patches/1/p.diff", {**PATCHED, "p.diff": "+x\n" * 40_000 + "".join(f"+{line}\n" for line in KEY)}),
+        ("patches/1/p.diff", {**PATCHED, "p.diff": "--- /dev/null\n+++ b/deploy/.env\t2026\n@@ -0,0 +1 @@\n+A=1\n"}),
+        ("repro/a.c", {"repro/a.c": "char *key =\n" + "".join(f'  "{line}\\n"\n' for line in KEY)}),
+        ("repro/a/case.yml", {"repro/a/case.yml": "run: |\n  cat <<E\n" + "".join(f"  {line}\n" for line in KEY)}),
+    ],
+)
+def test_a_secret_in_a_file_that_cannot_be_left_out_stops_the_bundle(tmp_path, member, files):
+    files = {"matrix.yml": "version: 1\n", **files}
+    with pytest.raises(UsageError, match=f"give --include {member}"):
+        staged(tmp_path / "refused", files)
+    stage = staged(tmp_path / "asked", files, [member, "*.typo"])[2]
+    assert (stage.tree / member).is_file()
+    assert stage.idle_globs == ["*.typo"]
+
+
+def test_code_that_only_names_a_key_s_header_is_no_secret(tmp_path):
+    stage = staged(tmp_path, {"matrix.yml": "version: 1\n", "repro/a.c": f'char *header = "{KEY[0]}";\n'})[2]
+    assert (stage.tree / "repro/a.c").is_file()
+
+
+def test_a_bundle_cannot_allow_itself_more(tmp_path):
+    with pytest.raises(UsageError, match="allow_paths"):
+        load_task(write(tmp_path, {"matrix.yml": "allow_paths: /\n", "repro/a.sh": "false\n"}))

@@ -45,3 +45,16 @@ def test_list(xrepro, load):
     refused = xrepro("list", "*-s309x-*")
     assert refused.returncode == 2
     assert refused.stderr == "xrepro: '*-s309x-*' matches no cell of the matrix. Did you mean '*-s390x-*'?\n"
+
+
+def test_selectors_that_match_nothing_are_named(xrepro, load):
+    case = "run: x\nonly: [{arch: arm64}, {arch: i386}]\nexpect: [{outcome: fail}, {when: {traits: wx}, outcome: hang}]"
+    load("matrix: {arch: arm64}\nhosts: {when: {os: macos}, via: ssh}", case)
+    listed = xrepro("list")
+    assert (listed.returncode, listed.stdout) == (0, "debian13-arm64-gcc-debug\n")
+    unmatched = "the selector matches no cell. For"
+    assert listed.stderr.splitlines() == [
+        f"xrepro: warning: matrix.yml: hosts, entry 1: {unmatched} os, the cells have debian13.",
+        f"xrepro: warning: repro/c: only: {unmatched} arch, the cells have arm64.",
+        f"xrepro: warning: repro/c: expect, entry 2: {unmatched} traits, the cells have none.",
+    ]

@@ -8,6 +8,7 @@ from xrepro.model.cell import Selector
 from xrepro.model.matrix import HostRule
 from xrepro.model.platform import Packages
 from xrepro.model.project import DebianSource, GitSource, PathSource, UrlSource
+from xrepro.plan import select_tasks
 
 SHA = "ab" * 32
 
@@ -147,3 +148,13 @@ def test_refusal_names_line_and_cause(refusal, written, line, cause):
     message = refusal(written)
     assert message.startswith(f"matrix.yml:{line}: ")
     assert cause in message
+
+
+def test_a_suite_can_leave_cases_out(load, refusal):
+    files = {f"repro/{name}.sh": "" for name in ("a1", "a2", "b")}
+    matrix = load("suites: {default: {exclude_cases: 'a*'}, some: {cases: 'a*', exclude_cases: a2}}", files=files)
+    assert [task.case.name for task in select_tasks(matrix)] == ["b"]
+    assert [task.case.name for task in select_tasks(matrix, suite="some")] == ["a1"]
+    assert [task.case.name for task in select_tasks(matrix, cases=["a2"])] == ["a2"]
+    assert "matrix.yml:2: suites.s.exclude_cases: 'z' matches no case" in refusal("suites:\n  s: {exclude_cases: z}")
+    assert "leaves no case" in refusal("suites: {s: {exclude_cases: '*'}}")

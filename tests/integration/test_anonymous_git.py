@@ -1,0 +1,73 @@
+"""A bundle's source is fetched without the user's credentials. The server is on loopback."""
+
+import ssl
+import subprocess
+import threading
+from base64 import b64encode
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+from cells import write
+
+from xrepro.build.sources import fetch_source
+from xrepro.bundle.replaying import _without_credentials
+from xrepro.cache import Cache
+from xrepro.config import load_matrix
+from xrepro.errors import InfrastructureError
+from xrepro.model.matrix import Task
+
+ACCOUNT = f"Basic {b64encode(b'me:secret').decode()}"
+SET_UP = """
+openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
+    -subj /CN=test -addext subjectAltName=IP:127.0.0.1
+git init -q work && echo text >work/file && git -C work add file
+git -C work -c user.name=t -c user.email=t@example.org commit -qm first
+for name in public private; do git clone -q --bare work $name && git -C $name update-server-info; done
+"""
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path.startswith("/private") and self.headers["Authorization"] != ACCOUNT:
+            self.send_response(401)
+            self.send_header("WWW-Authenticate", 'Basic realm="test"')
+            self.end_headers()
+        else:
+            super().do_GET()
+
+
+@pytest.fixture
+def server(tmp_path):
+    subprocess.run(["sh", "-ec", SET_UP], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as listening:
+        listening.socket = context.wrap_socket(listening.socket, server_side=True)
+        threading.Thread(target=listening.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"https://127.0.0.1:{listening.server_port}"
+        listening.shutdown()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['[credential]\nhelper = "!echo username=me; echo password=secret; :"', f"extraHeader = Authorization: {ACCOUNT}"],
+    ids=["helper", "header"],
+)
+def test_only_a_public_repository_is_fetched(tmp_path, server, monkeypatch, setting):
+    files = {".gitconfig": f"[http]\nsslCAInfo = {tmp_path}/cert.pem\n{setting}\n"}
+    monkeypatch.setenv("HOME", str(write(tmp_path / "home", files)))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    for name in ("GIT_CONFIG_GLOBAL", "GIT_SSL_CAINFO"):
+        monkeypatch.delenv(name, raising=False)
+
+    def fetch(name, prepare):
+        files = {"matrix.yml": f"project: {{source: {{git: '{server}/{name}'}}}}", "repro/a.sh": ""}
+        matrix = load_matrix(write(tmp_path / "bundle", files))
+        source = prepare(Task(matrix.cells[0], matrix.cases[0])).case.project.source
+        return (fetch_source(Cache(tmp_path / "cache"), source, suite="").path / "file").read_text()
+
+    assert fetch("private", replace) == fetch("public", _without_credentials) == "text\n"
+    with pytest.raises(InfrastructureError, match="Username"):  # although the user's own mirror is in the cache
+        fetch("private", _without_credentials)
