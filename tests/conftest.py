@@ -1,3 +1,3 @@
 import pytest
 
-pytest.register_assert_rewrite("cells", "host_contract")
+pytest.register_assert_rewrite("cells", "faults", "host_contract")

@@ -7,6 +7,7 @@ import cells
 import pexpect
 import pytest
 from docker_engine import api, containers_of, stuck_run  # noqa: F401 - a fixture
+from faults import kill_warden
 from host_contract import *  # noqa: F403 - its tests and fixtures
 from host_contract import FOREIGN, Subject
 
@@ -55,9 +56,10 @@ def test_a_running_container_is_confined_and_ctrl_c_removes_it(api, tmp_path):
 @pytest.mark.slow
 def test_the_next_run_removes_a_killed_runs_container_but_not_a_live_ones(api, tmp_path):
     other = cells.write(tmp_path / "other", {"repro/fine.sh": "true\n"})
-    with stuck_run(api, cells.write(tmp_path / "stuck", BARE), cells.cell(), "--via", "docker") as (_, marker):
+    with stuck_run(api, cells.write(tmp_path / "stuck", BARE), cells.cell(), "--via", "docker") as (run, marker):
         assert cells.run(other, cells.cell(), "--via", "docker").status == 0
         assert len(containers_of(api, marker)) == 1
+        kill_warden(run)  # as when the whole machine stops
     assert len(containers_of(api, marker)) == 1
     assert cells.run(other, cells.cell(), "--via", "docker", out="again").status == 0
     assert containers_of(api, marker) == []

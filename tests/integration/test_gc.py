@@ -1,13 +1,15 @@
-"""Always on a cache of its own."""
+"""gc always gets a cache of its own."""
 
 import json
 import os
+import subprocess
 import time
 
 import pytest
-from cells import write, xrepro
+from cells import cell, write, xrepro
 
 from xrepro.cache import Cache, key_of
+from xrepro.housekeeping import cache as housekeeping
 from xrepro.model.result import Run
 from xrepro.store import RunFolder
 from xrepro.store.leases import lease
@@ -53,6 +55,47 @@ def test_what_a_live_run_uses_or_builds_stays(cache):
     assert [path.exists() for path in (used, built, unused, abandoned)] == [True, True, False, False]
     gc(cache, "--max-size", "0", "--recent")
     assert not used.exists()
+
+
+def test_an_entry_stays_if_a_run_comes_to_it_after_gc_has_listed_it(cache, monkeypatch):
+    first, second = entry(cache, "first", 50), entry(cache, "second", 40)
+    drop = housekeeping._Usage.drop
+
+    def meanwhile(usage, path):
+        cache.entry("layers", key_of("second"), pytest.fail)
+        drop(usage, path)
+
+    monkeypatch.setattr(housekeeping._Usage, "drop", meanwhile)
+    with lease(cache):
+        housekeeping.trim_cache(cache, days=30, max_size=None, grace=0, dry_run=False)
+    assert (first.exists(), second.exists()) == (False, True)
+
+
+def test_the_runs_of_other_commands_are_trimmed_each_on_their_own(cache, tmp_path):
+    """Real ones, since each command writes files of its own."""
+    write(tmp_path, {"matrix.yml": "version: 1\nproject: {build: 'true'}\n", "repro/a.sh": 'test -e "$SRC/good"'})
+    git = ["git", "-C", tmp_path, "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+    write(tmp_path, {"good": "", "other": "", ".gitignore": "reports\ncache\n*.xrepro\n"})
+    for words in ("init -q", "add .", "commit -qm Good", "rm -q good", "commit -qm Bad"):
+        subprocess.run([*git, *words.split()], check=True)
+    commands = {
+        "explain": ["explain", cell(), "a", "--budget", "1"],
+        "bisect": ["bisect", cell(), "a", "--good", "HEAD~", "--bad", "HEAD"],
+        "replay": ["replay", "a.xrepro"],
+    }
+    xrepro("run", cell(), cwd=tmp_path)
+    bundled = xrepro("bundle", cell(), "a", "-o", "a.xrepro", cwd=tmp_path)
+    assert bundled.returncode == 0, bundled.stderr
+    older = {}
+    for kind, words in commands.items():
+        said = xrepro(*words, cwd=tmp_path).stderr
+        assert (tmp_path / "reports" / kind / "latest/results.json").exists(), said
+        older[kind] = (tmp_path / "reports" / kind / "latest").resolve()
+        with RunFolder.create(None, older[kind].parent) as newer:
+            newer.finish(Run())
+    runs = gc(cache, "--keep-runs", "1")["runs"]
+    assert runs == {"removed": [f"{kind}/{path.name}" for kind, path in older.items()], "stayed": {}}
+    assert not any(path.exists() for path in older.values())
 
 
 def test_old_runs_go_but_not_a_live_one_nor_the_user_s_files(cache, tmp_path):

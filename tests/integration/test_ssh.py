@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
+from pathlib import Path
 
 import cells
 import pexpect
 import pytest
+from faults import commands_naming
 from host_contract import FOREIGN
 from ssh_servers import Farm, free_port, new_key, ready_root, wait_until
 
@@ -70,7 +73,9 @@ def test_when_a_host_dies_in_mid_run_every_result_arrives_once(farm):
     expected = [(f"c{n}", "pass", 1) for n in range(6)] + [("null", "crash", 1)]
     assert [(result["case"], result["outcome"], result["runs"]) for result in results] == expected
     assert sorted((one.tmp / "done").read_text().split()) == list("012345")
-    assert sum("two dropped out" in ran_on(folder / "out", result) for result in results) >= 1
+    moved = [result["case"] for result in results if "two dropped out" in ran_on(folder / "out", result)]
+    noted = [r["case"] for r in results if any("run again" in n and "two dropped out" in n for n in r["notes"])]
+    assert moved == noted != []
     assert one.leftovers() == []
 
 
@@ -134,9 +139,10 @@ def test_a_run_that_is_stopped_leaves_nothing_on_the_host(farm, how):
     }
     with start_run(project(farm, "[farm]\none xrepro_jobs=2", cases), CELL, "-j", "2") as run:
         wait_until(lambda: {"sleep 602", "sleep 604"} <= set(one.commands()) or run.poll() is not None)
+        sockets = Path(re.findall(r"ControlPath=(/tmp/xrepro-ssh-\w+)", " ".join(commands_naming(farm.folder)))[0])
         run.send_signal(how)
     assert run.returncode == (130 if how == signal.SIGINT else -how)
-    wait_until(lambda: not one.leftovers(), 60)
+    wait_until(lambda: not one.leftovers() and not sockets.exists() and not commands_naming(sockets), 60)
 
 
 @pytest.mark.slow

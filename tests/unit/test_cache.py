@@ -2,6 +2,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from platformdirs import user_cache_path
 
 from xrepro.cache import Cache, default_folder, key_of
 from xrepro.once import Once
@@ -39,9 +40,38 @@ def test_neither_a_failure_nor_a_killed_run_leaves_anything_in_an_entry(tmp_path
     assert not list(cache.entry("kind", "key", lambda draft: None).iterdir())
 
 
+def test_what_writes_on_to_an_abandoned_draft_cannot_reach_the_entry(tmp_path):
+    cache, drafts = Cache(tmp_path), []
+    with pytest.raises(ZeroDivisionError):
+        cache.entry("kind", "key", lambda draft: drafts.append(draft) or 1 / 0)
+    assert not list(cache.entry("kind", "key", lambda _: (drafts[0] / "late").mkdir(parents=True)).iterdir())
+
+
+@pytest.mark.parametrize("base", ["", " ", "/elsewhere"])
+def test_the_default_folder_is_the_platforms(monkeypatch, base):
+    monkeypatch.delenv("XREPRO_CACHE", raising=False)
+    monkeypatch.setenv("XDG_CACHE_HOME", base)
+    assert default_folder() == user_cache_path("xrepro")
+
+
+def test_a_lock_excludes_others_though_each_holder_removes_it(tmp_path):
+    inside = []
+
+    def hold(_):
+        with Cache(tmp_path).lock("name"):
+            inside.append(1)
+            time.sleep(0.001)
+            return len(inside), inside.pop()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(hold, range(100))) == {(1, 1)}
+
+
 def test_scratch_is_removed(tmp_path):
     with Cache(tmp_path).scratch() as scratch:
         (scratch / "file").touch()
+        Cache(tmp_path).sweep_scratch()
+        assert (scratch / "file").exists()
     assert not scratch.exists()
 
 

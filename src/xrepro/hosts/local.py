@@ -44,6 +44,7 @@ class LocalStation(Station):
                 return process.interact(argv, env=env, cwd=job.cwd)
             if not job.supervised:
                 env[_JOB] = os.urandom(16).hex()
+                stack.enter_context(process.if_killed([sys.executable, "-P", "-m", __name__, env[_JOB]]))
                 stack.callback(_end_daemons, env[_JOB])
             with job.log.open("ab") as log:
                 return process.run(argv, output=log, timeout=job.timeout, env=env, cwd=job.cwd)
@@ -191,3 +192,10 @@ def _missing_packages(packages: tuple[str, ...]) -> str:
     lines = [line.replace(",", " ").split() for line in listing.splitlines()]
     installed = {word for line in lines if line[:1] == ["installed"] for word in line[1:]}
     return " ".join(name for name in packages if re.split("[=:/]", name)[0] not in installed)
+
+
+if __name__ == "__main__":  # the warden's command, when xrepro was killed during a build
+    _end_daemons(sys.argv[1])
+    for lock in _places().glob("*.lock"):
+        with contextlib.suppress(OSError), file_lock(lock, wait=False):
+            remove_tree(lock.with_suffix(""))

@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -77,8 +78,8 @@ class Images:
         def pull(tag: str) -> None:
             before = self.engine.image(name)
             with self.engine.session(f"pull {name} for linux/{platform}", patient=True) as api:
-                events = api.pull(name, platform=f"linux/{platform}", stream=True, decode=True)
-                _raise_reported(events, f"pull {name} for linux/{platform}")
+                events = partial(api.pull, name, platform=f"linux/{platform}", stream=True, decode=True)
+                process.interruptibly(lambda: _raise_reported(events(), f"pull {name} for linux/{platform}"))
                 pulled = self.details(name)
                 if fits(pulled):
                     api.tag(pulled["Id"], REPOSITORY, tag)

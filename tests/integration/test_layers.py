@@ -1,0 +1,27 @@
+"""What a second architecture adds to the cache."""
+
+import cells
+
+from xrepro.cache import Cache
+from xrepro.config import load_matrix
+from xrepro.machine import native_arch
+from xrepro.plan import select_cell
+from xrepro.roots.recipe import plan_root
+
+FOREIGN = "x86_64" if cells.NATIVE == "arm64" else "arm64"
+
+
+def test_a_file_that_two_architectures_share_is_stored_once():
+    matrix = load_matrix(cells.REPOSITORY / "matrix.yml")
+    first, second = (
+        plan_root(Cache(), select_cell(matrix, cells.cell(arch)), native_arch(), (), ())
+        for arch in (FOREIGN, "riscv64")
+    )
+    assert first.builder_base == second.builder_base
+    for name, is_shared in (
+        ("usr/include/stdio.h", True),
+        ("usr/include/c++/14/vector", True),
+        ("usr/bin/bash", False),
+    ):
+        one, other = (recipe.target[0].tree / name for recipe in (first, second))
+        assert one.samefile(other) == (one.read_bytes() == other.read_bytes()) == is_shared
