@@ -55,7 +55,7 @@ def load_matrix(path: Path | None, also_allowed: tuple[Path, ...] = ()) -> Matri
     )
 
 
-def load_bounds(path: Path) -> Bounds:
+def load_bounds(path: Path | None) -> Bounds:
     """What that matrix lets its cases name."""
     file = _find(path)
     return _bounds(file, read_matrix_file(file)[0], ())

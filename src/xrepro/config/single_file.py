@@ -10,6 +10,7 @@ from xrepro.config.expansion import cells_of, check_size, reader
 from xrepro.config.files import existing
 from xrepro.config.matrix_file import load_bounds
 from xrepro.config.names import Names
+from xrepro.errors import UsageError
 from xrepro.model.matrix import Matrix
 from xrepro.platforms import builtin_catalog
 
@@ -31,7 +32,17 @@ def single_file_matrix(
     check_size([axes])
     path = existing(file, "file or folder")
     bounds = Bounds.of_case(path)
-    if trusted_by and (path.is_dir() or path.is_symlink() or path.suffix in (".yml", ".yaml")):
-        bounds = replace(load_bounds(trusted_by), theirs=bounds.theirs)
+    if path.is_dir() or path.is_symlink() or path.suffix in (".yml", ".yaml"):
+        wider = load_bounds(trusted_by) if trusted_by else _bounds_of_own_matrix(path)
+        bounds = replace(wider, theirs=bounds.theirs) if wider else bounds
     case = load_case(path, names, None, bounds)
     return Matrix(path=None, catalog=names.catalog, cells=tuple(dict.fromkeys(cells_of(axes))), cases=(case,))
+
+
+def _bounds_of_own_matrix(case: Path) -> Bounds | None:
+    """A case that `xrepro run` would take from here may name the same things under `try`."""
+    try:
+        bounds = load_bounds(None)
+    except UsageError:
+        return None
+    return bounds if case.is_relative_to(bounds.theirs) else None

@@ -96,11 +96,13 @@ def test_a_case_cannot_be_a_link_to_outside(top, link, target):
     assert len(load_matrix(None).cases) == 2
 
 
-def test_try_is_bound_to_the_case_s_folder_unless_a_matrix_is_named(top):
+def test_try_is_bound_to_the_case_s_folder_unless_a_matrix_answers_for_it(top, monkeypatch):
     project_of("{source: {path: ../../../src}}")
+    assert single_file_matrix(Path("repro/c"), **AXES).cases[0].project.source == PathSource(top / "src")
+    monkeypatch.chdir(top)  # from here, the matrix may have come with the case
     with pytest.raises(UsageError, match=r"outside the case's folder.* give -f"):
-        single_file_matrix(Path("repro/c"), **AXES)
-    (case,) = single_file_matrix(Path("repro/c"), trusted_by=Path("matrix.yml"), **AXES).cases
+        single_file_matrix(Path("ci/repro/c"), **AXES)
+    (case,) = single_file_matrix(Path("ci/repro/c"), trusted_by=Path("ci/matrix.yml"), **AXES).cases
     assert case.project.source == PathSource(top / "src")
 
 
