@@ -159,6 +159,8 @@ bool write_snapshot(const char *folder, pid_t pid, pid_t tid) {
     dump.data = fopen(path_of("%s/memory", folder), "wxe");
     dump.ranges = fopen(path_of("%s/pages", folder), "wxe");
     if (dump.data && dump.ranges) {
+        static char buffer[1 << 19]; /* each write is a slow round trip in a virtual machine */
+        setvbuf(dump.data, buffer, _IOFBF, sizeof buffer);
         keep_mappings(true);
         keep_mappings(false);
     }

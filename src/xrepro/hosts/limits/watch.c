@@ -10,7 +10,8 @@
 
 #define SOONEST 0.05 /* seconds between looks */
 #define LATEST 0.25
-#define REST 50      /* times what a look cost */
+#define REST 50      /* times what a look cost, between those two */
+#define LEAST_REST 5 /* likewise, however long that is */
 
 struct limits limits = {
     {"processes", 0}, {"memory", 0}, {"disk", 0}, {"free-disk", 256 << 20}, {"depth", 200}, {"log", 0},
@@ -73,9 +74,12 @@ const struct limit *watch_processes(void) {
     if (watch_patience() > 0) return NULL;
     double before = watch_clock(CLOCK_THREAD_CPUTIME_ID);
     if ((tasks = count_tasks()) > limits.processes.most) return &limits.processes;
-    if (memory_exceeds(limits.memory.most, scratch_bytes())) return &limits.memory;
-    double rest = REST * (watch_clock(CLOCK_THREAD_CPUTIME_ID) - before);
-    next_look = watch_clock(CLOCK_MONOTONIC) + (rest < SOONEST ? SOONEST : rest > LATEST ? LATEST : rest);
+    uint64_t in_scratch = scratch_bytes();
+    if (in_scratch > limits.disk.most) return &limits.disk;
+    if (memory_exceeds(limits.memory.most, in_scratch)) return &limits.memory;
+    double cost = watch_clock(CLOCK_THREAD_CPUTIME_ID) - before;
+    double rest = REST * cost < SOONEST ? SOONEST : REST * cost > LATEST ? LATEST : REST * cost;
+    next_look = watch_clock(CLOCK_MONOTONIC) + (rest > LEAST_REST * cost ? rest : LEAST_REST * cost);
     return NULL;
 }
 
