@@ -77,7 +77,7 @@ def _fits(value: object, kind: Any) -> bool:
 
 def _event(line: str) -> Event:
     """By hand, since importing pydantic would cost more than a whole run of a small case."""
-    known = {}
+    known: dict[str, Any] = {}
     for name, value in json.loads(line).items():
         if kind := Event.__annotations__.get(name):
             known[name] = bool(value) if kind is bool and value in (0, 1) else value
