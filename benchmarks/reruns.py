@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from benchmarks.plain import Plain
 from benchmarks.project import ARM64, PASSES, Project, never_seen
 from xrepro.cache import Cache
 from xrepro.config import load_matrix, parse_cell
-from xrepro.hosts.contract import Job, Needs, Share
+from xrepro.hosts.contract import Job, Needs
 from xrepro.hosts.vm import Vm
 from xrepro.hosts.vm.guest import Guest
 from xrepro.platforms import builtin_catalog
@@ -82,9 +82,8 @@ def vm(folder: Path, rounds: int) -> Iterator[Row]:
 class _ColdGuest(Guest):
     """The same tuned machine, started from its kernel rather than from its saved state."""
 
-    def _confined(self, argv: Sequence[str], machine: Path, saved: Share, shares: Sequence[Share]) -> list[str]:
-        at = argv.index("-incoming")
-        return super()._confined([*argv[:at], *argv[at + 2 :]], machine, saved, shares)
+    def _from_state(self) -> list[str]:
+        return self._from_kernel()
 
 
 @contextlib.contextmanager

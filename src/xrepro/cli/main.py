@@ -73,3 +73,5 @@ def main() -> None:
     except XreproError as error:
         print(f"xrepro: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        gc.freeze()  # nor is there a need to look for any at exit

@@ -120,6 +120,8 @@ def _namespace_problem() -> str | None:
     missing = [package for tool, package in _TOOLS.items() if not shutil.which(tool, path=process.SYSTEM_PATH)]
     if missing:
         return f"the sandbox needs {' and '.join(missing)}. Run: sudo apt-get install {' '.join(missing)}"
+    if has_private_binfmt():  # which shows as much, and is asked anyway
+        return None
     try:
         process.capture([*_UNSHARE, "mount", "-n", "-t", "tmpfs", "xrepro", "/proc"], env=OUTER_ENV)
     except InfrastructureError as error:

@@ -60,6 +60,7 @@ class Machine:
     kernels: dict[int, str]  # Debian's package for each page size, the usual one first
     processors: int = 2
     megabytes: int = 2048
+    reloads_kernel: bool = True  # -kernel adds a boot ROM, without which a saved guest would not restore
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -53,7 +53,7 @@ class Guest:
 
         # A guest that KVM saved belongs to this processor and this kernel.
         owner = self.kvm and (platform.node(), platform.release())
-        key = key_of(self.qemu.root.name, layer.path.name, file_digest(init), self._qemu(), owner)
+        key = key_of(self.qemu.root.name, layer.path.name, file_digest(init), self._qemu(), self._from_kernel(), owner)
         saved = self.cache.entry("guests", key, make, f"booting {kernel.kernel_image(layer).name}")
         return replace(self, saved=saved, kvm=self.kvm and not (saved / "kvm-failed").exists())
 
@@ -72,7 +72,7 @@ class Guest:
                 kept = share.mode == "write"
                 name = f"kept/{share.name}" if kept else f"lent/shares/{share.name}"
                 shares.append(Share(name, share.path, "write" if kept else "read", share.key))
-            argv = [*self._qemu(), "-chardev", "stdio,id=job,signal=off", "-incoming", f"file:{_STATE}"]
+            argv = [*self._qemu(), "-chardev", "stdio,id=job,signal=off", *self._from_state()]
             command = self._confined(argv, machine, Share("saved", self.saved, "read", ""), shares)
             if job.log is None:
                 process.interact(command, env=OUTER_ENV)
@@ -87,7 +87,8 @@ class Guest:
         with self.cache.scratch() as scratch:
             machine, log = scratch / "machine", scratch / "log"
             _prepare_machine(machine, b"")
-            argv = ["sh", f"{WORK}/saved/{_BOOT.name}", _CONSOLE, _STATE, *self._qemu(), "-chardev", "null,id=job"]
+            argv = ["sh", f"{WORK}/saved/{_BOOT.name}", _CONSOLE, _STATE, *self._qemu(), *self._from_kernel()]
+            argv += ["-chardev", "null,id=job"]
             command = self._confined(argv, machine, Share("saved", draft, "write", ""), [])
             with log.open("wb") as output:
                 seconds = _KVM_BOOT_SECONDS if self.kvm else _BOOT_SECONDS
@@ -108,13 +109,18 @@ class Guest:
             command[at:at] = ["--dev-bind", str(KVM), str(KVM)]
         return command
 
+    def _from_kernel(self) -> list[str]:
+        settings = f"console={self.machine.console} quiet panic=-1 mitigations=off cryptomgr.notests"
+        return ["-kernel", f"{WORK}/saved/kernel", "-initrd", f"{WORK}/saved/initramfs", "-append", settings]
+
+    def _from_state(self) -> list[str]:
+        return [*(self._from_kernel() if self.machine.reloads_kernel else ()), "-incoming", f"file:{_STATE}"]
+
     def _qemu(self) -> list[str]:
         machine = self.machine
         argv = [f"qemu-system-{self.arch.qemu}", *machine.board, "-nodefaults", "-display", "none", "-no-reboot"]
         argv += ["-accel", "kvm", "-cpu", "host"] if self.kvm else ["-accel", "tcg", "-cpu", machine.cpu]
         argv += ["-smp", str(machine.processors), "-m", str(machine.megabytes), "-serial", f"file:{_CONSOLE}"]
-        argv += ["-kernel", f"{WORK}/saved/kernel", "-initrd", f"{WORK}/saved/initramfs"]
-        argv += ["-append", f"console={machine.console} quiet panic=-1 mitigations=off cryptomgr.notests"]
         argv += ["-drive", f"file={WORK}/machine/start,format=raw,if=none,id=start,readonly=on"]
         devices = ["virtio-blk-pci,drive=start", "virtio-serial-pci,max_ports=1", "virtconsole,chardev=job"]
         for name in ("lent", "kept"):
