@@ -1,7 +1,6 @@
 """Repeats share a sandbox to save time, and none of them can tell."""
 
 import pytest
-
 from cells import cell, functions, run, write
 
 pytestmark = pytest.mark.xdist_group("repeats")
