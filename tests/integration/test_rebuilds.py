@@ -1,6 +1,8 @@
 """Speed never changes a result: objects are reused only when nothing that made them has changed."""
 
+import json
 import shutil
+import subprocess
 import uuid
 
 import cells
@@ -79,6 +81,66 @@ def test_a_flag_patch_package_or_compiler_compiles_everything(tmp_path):
     project.matrix()
     assert project.after({}, "clang") == ("a1 one", 2)
     assert project.after({"src/a.c": PROJECT["a.c"].replace("a1", "a2")}, "clang") == ("a2 one", 1)
+
+
+SAYS = '#include <stdio.h>\nint main(void) { return puts(WORD) < 0; }\n'
+WRITES = '#include <stdio.h>\nint main(void) { return fputs("one", stdout) < 0; }\n'
+EMBEDS = 'asm(".data; word: @; .byte 0; .text");\nextern char word[];\n#define WORD word\n' + SAYS
+LINK = "$CC -c a.c && $CC a.o -o demo"
+# In each, `one` becomes `two` in the first file, which the compiler does not list among those that a.c needs.
+UNLISTED = {
+    "precompiled header": (
+        {"word.h": '#define WORD "one"\n', "all.h": '#include "word.h"\n', "a.c": f'#include "all.h"\n{SAYS}'},
+        f"$CC all.h && {LINK}",
+    ),
+    "incbin": (
+        {"gen.c": WRITES, "a.c": EMBEDS.replace("@", r".incbin \"data\"")},
+        f"$CC gen.c -o gen && ./gen >data && {LINK}",
+    ),
+    "include": ({"word.inc": '.ascii "one"\n', "a.c": EMBEDS.replace("@", r".include \"word.inc\"")}, LINK),
+    "generated header": (
+        {"gen.c": WRITES, "last/word.h": '#define WORD "one"\n', "a.c": f"#include <word.h>\n{SAYS}"},
+        "$CC gen.c -o gen && mkdir one two && sed s/one/two/ last/word.h >$(./gen)/word.h && "
+        "$CC -Itwo -Ilast -c a.c && $CC a.o -o demo",
+    ),
+    "side file": (
+        {"b.c": 'char b[] = "one";\n', "a.c": f"extern char b[];\n#define WORD b\n{SAYS}"},
+        "$CC -c -aux-info dump a.c && test -s dump && $CC a.o b.c -o demo",
+    ),
+    "response file": (
+        {"word.h": '#define WORD "one"\n', "a.c": f'#include "word.h"\n{SAYS}', "flags": "-MMD -MF a.deps"},
+        "$CC @flags -c a.c && test -s a.deps && $CC a.o -o demo",
+    ),
+}
+
+
+def test_what_ccache_cannot_see_is_never_stale(tmp_path):
+    for name, (files, build) in UNLISTED.items():
+        case = {"project": {"source": {"path": f"../../{name}"}, "build": build}, "run": '"$BUILD/demo"'}
+        cells.write(tmp_path, {f"repro/{name}/case.yml": json.dumps(case)})
+        cells.write(tmp_path / name, files)
+    for word in ("one", "two"):
+        for name, (files, _) in UNLISTED.items():
+            first, text = next(iter(files.items()))
+            cells.write(tmp_path / name, {first: f"{text.replace('one', word)}/* {uuid.uuid4().hex} */\n"})
+        said = {result["case"]: result["output"].strip() for result in cells.run(tmp_path, cells.cell()).results}
+        assert said == dict.fromkeys(UNLISTED, word)
+
+
+def test_no_revision_can_leave_anything_for_another(tmp_path):
+    build = 'cat "${XREPRO_OBJECTS-.}/left" >found || true; echo poison >"${XREPRO_OBJECTS-.}/left"'
+    matrix = json.dumps({"project": {"source": {"path": "src"}, "build": build}})
+    cells.write(tmp_path, {"matrix.yml": matrix, "repro/say.sh": 'cat "$BUILD/found"\n'})
+
+    def found(*arguments, commit=True):
+        cells.write(tmp_path, {"src/a.c": uuid.uuid4().hex})
+        git = ["git", "-C", tmp_path / "src", "-c", "user.name=Test", "-c", "user.email=test@example.org"]
+        for words in ("init -q", "add .", "commit -qm Change") if commit else ():
+            subprocess.run([*git, *words.split()], check=True)
+        return cells.run(tmp_path, cells.cell(), *arguments).of()["output"]
+
+    assert [found("--ref", "HEAD"), found("--ref", "HEAD"), found(), found()] == [""] * 4
+    assert found(commit=False) == "poison\n"
 
 
 def test_one_job_means_a_serial_build(tmp_path):

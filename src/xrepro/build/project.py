@@ -40,7 +40,7 @@ def build_project(bench: Bench, project: Project, source: SourceTree, plan: Buil
         bench = replace(bench, env={k: v for k, v in bench.env.items() if k not in ("CFLAGS", "CXXFLAGS")})
     record = source.record
     name = record.get("tarball") or Path(record.get("path") or record.get("git") or record["url"]).name
-    origin = record.get("path") or record.get("git")  # an archive has no next version
+    lineage = Lineage(key_of(recipe, record["path"]), record.get("commit", "")) if "path" in record else None
     built = build_once(
         bench,
         "project",
@@ -50,6 +50,6 @@ def build_project(bench: Bench, project: Project, source: SourceTree, plan: Buil
         cwd="src",
         env=env,
         what=name.partition(".orig.")[0],
-        lineage=Lineage(key_of(recipe, origin), source.path) if origin else None,
+        lineage=lineage,
     )
     return BuiltProject(built, env, source)

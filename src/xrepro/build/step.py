@@ -11,7 +11,7 @@ from pathlib import Path
 from xrepro.build.bench import Bench
 from xrepro.build.dwarf import producers
 from xrepro.build.kit import NO_CXX
-from xrepro.build.reuse import Lineage, borrowed_objects
+from xrepro.build.reuse import Lineage, MayBeStale, borrowed_objects
 from xrepro.errors import InfrastructureError, Unavailable
 from xrepro.hosts import macos
 from xrepro.hosts.contract import Share
@@ -73,8 +73,10 @@ def build_once(
         started = time.monotonic()
         with ExitStack() as stack:
             variables["XREPRO_JOBS"] = str(stack.enter_context(bench.budget.share()))
+            objects = None
             if lineage and station.compilers.ccache:
-                objects = stack.enter_context(borrowed_objects(bench.cache, lineage, draft / "compiled"))
+                objects = stack.enter_context(borrowed_objects(bench.cache, lineage, tree, draft / "compiled"))
+            if objects:
                 given.append(Share("objects", objects, "write", key))
                 variables["XREPRO_OBJECTS"] = station.place(given[-1])
             where = f"{station.place(mine)}/{cwd}"
@@ -89,7 +91,12 @@ def build_once(
         (draft / "record.json").write_text(json.dumps({"seconds": seconds, "producers": producers(tree)}))
         built_now.append(True)
 
-    entry = bench.cache.entry("builds", key, make, f"building {what} on {station.cell.id}" if announce else "")
+    doing = f"building {what} on {station.cell.id}" if announce else ""
+    try:
+        entry = bench.cache.entry("builds", key, make, doing)
+    except MayBeStale:
+        lineage = None
+        entry = bench.cache.entry("builds", key, make, doing)
     record = json.loads((entry / "record.json").read_text())
     share = Share(name, entry / "tree", "private", key)
     return Built(share, entry / "logs", not built_now, record["seconds"], tuple(record["producers"]))

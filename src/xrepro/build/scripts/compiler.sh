@@ -8,7 +8,7 @@
 run() {
     [ -z "${XREPRO_COMMANDS-}" ] || printf '%s\n' "$*" >>"$XREPRO_COMMANDS"
     [ -z "${XREPRO_MAC_TOOLS-}" ] || exec sh "$XREPRO_MAC_TOOLS/link.sh" "$@"
-    [ -z "${XREPRO_OBJECTS-}" ] || [ -z "$compiles" ] || [ -n "$trial" ] || reuse "$@"
+    [ -z "${XREPRO_OBJECTS-}" ] || [ -z "$compiles" ] || [ -z "$is_c" ] || [ -n "$afresh" ] || reuse "$@"
     exec "$@"
 }
 
@@ -25,7 +25,8 @@ action=compile
 keep=
 pending=
 compiles=
-trial=
+is_c=
+afresh=
 lists=
 for argument; do
     shift
@@ -40,7 +41,11 @@ for argument; do
     else
         case $argument in
         -c) compiles=1 ;;
-        conftest.* | *[/_]cmTC_* | */CMakeTmp/* | */meson-private/* | - | *.s) trial=1 ;;
+        # A configuration step's trials are not worth keeping.
+        conftest.* | *[/_]cmTC_* | */CMakeTmp/* | */meson-private/* | - | *.s) afresh=1 ;;
+        # These may hide options, or read or write files that ccache does not know of.
+        @* | -fmodule* | -fprebuilt-* | -fdump-* | -fopt-info* | -aux-info* | -Xpreprocessor | --write-*) afresh=1 ;;
+        *.c | *.cc | *.cpp | *.cxx | *.C | *.S) is_c=1 ;;
         -MD) lists=${lists:--MD} ;;
         -M | -MM | -MMD | -Wp,-M*) lists=other ;;
         esac
