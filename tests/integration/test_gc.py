@@ -71,6 +71,25 @@ def test_an_entry_stays_if_a_run_comes_to_it_after_gc_has_listed_it(cache, monke
     assert (first.exists(), second.exists()) == (False, True)
 
 
+def test_a_build_may_take_its_objects_away_while_gc_looks(cache, monkeypatch):
+    early, old, late = (entry(cache, name, days) for name, days in (("early", 60), ("old", 50), ("late", 40)))
+    measure, drop = housekeeping._Usage._measure, housekeeping._Usage.drop
+
+    def measuring(usage, path):
+        if path == early:
+            early.rename(cache.root.with_name("early"))
+        return measure(usage, path)
+
+    def dropping(usage, path):
+        late.rename(cache.root.with_name("late"))
+        drop(usage, path)
+
+    monkeypatch.setattr(housekeeping._Usage, "_measure", measuring)
+    monkeypatch.setattr(housekeeping._Usage, "drop", dropping)
+    trimmed = housekeeping.trim_cache(cache, days=30, max_size=None, grace=0, dry_run=False)
+    assert (trimmed.entries, trimmed.spared, old.exists()) == (1, 1, False)
+
+
 def test_the_runs_of_other_commands_are_trimmed_each_on_their_own(cache, tmp_path):
     """Real ones, since each command writes files of its own."""
     write(tmp_path, {"matrix.yml": "version: 1\nproject: {build: 'true'}\n", "repro/a.sh": 'test -e "$SRC/good"'})

@@ -1,5 +1,6 @@
 """Removes the cache entries that were used longest ago, and never one that a run may be using."""
 
+import math
 import os
 import re
 import time
@@ -37,20 +38,29 @@ def trim_cache(cache: Cache, *, days: float, max_size: int | None, grace: float,
         before, removed, spared = usage.total, 0, 0
         with oldest_lease(cache) as since:
             now = time.time()
-            for used, path in sorted((path.lstat().st_mtime, path) for path in entries):
+            for used, path in sorted((_last_use(path), path) for path in entries):
                 if used >= now - days * DAY and (max_size is None or usage.total <= max_size):
                     break
                 with cache.last_uses():  # a run may have come to it since it was listed
-                    if path.lstat().st_mtime >= min(since, now - grace):
+                    if _last_use(path) >= min(since, now - grace):
                         spared += 1
                         continue
                     if not dry_run:
-                        _discard(path)
+                        with suppress(FileNotFoundError):
+                            _discard(path)
                 usage.drop(path)
                 removed += 1
         if not dry_run:
             _sweep(cache, kinds, min(since, now - _SCRATCH_DAYS * DAY))
     return Trimmed(removed, before - usage.total, usage.total, spared)
+
+
+def _last_use(entry: Path) -> float:
+    """A build takes its compiled objects away while it uses them."""
+    try:
+        return entry.lstat().st_mtime
+    except FileNotFoundError:
+        return math.inf
 
 
 class _Usage:
