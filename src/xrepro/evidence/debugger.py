@@ -97,7 +97,8 @@ class Debugger:
             share.path.mkdir()
             argv = [self.command, *SAFE_START, "-batch", "-ex", _IMPORTS]
             env = {"PYTHONPYCACHEPREFIX": station.place(share)}
-            if station.run(Job(argv=argv, phase="run", shares=[share], cwd="/", env=env, timeout=_DEADLINE, log=log)):
+            job = Job(argv=argv, phase="run", shares=[share], cwd="/", env=env, timeout=_DEADLINE, log=log)
+            if station.run(job) != 0:
                 raise InfrastructureError(f"gdb does not start: {read_tail(log, 500)}")
 
         return Share("bytecode", self.cache.entry("bytecode", key, make) / "tree", "read", key)
