@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from xrepro.errors import UsageError
-from xrepro.history.inputs import differences, first_error, ran, signatures
+from xrepro.history.inputs import differences, first_error, lost_its_error, ran, signatures, with_lost_errors
 from xrepro.model.result import Change, FailOn, Result, Run
 from xrepro.store import load_run
 from xrepro.store.results import run_folders
@@ -39,7 +39,8 @@ def slim(run: Run) -> Run:
 
     def bare(result: Result) -> Result:
         crashes = tuple(replace(crash, frames=(), threads=()) for crash in result.crashes)
-        output = first_error(result.output) if result.outcome == "build-failed" else ""
+        has_log = result.outcome == "build-failed" and not lost_its_error(result)
+        output = (first_error(result.output) or "\n") if has_log else ""  # even silence must not look lost
         return replace(result, crashes=crashes, output=output, files=(), recent=())
 
     return replace(run, results=tuple(map(bare, run.results)))
@@ -52,6 +53,7 @@ class Baseline:
 
     def compare(self, run: Run) -> Run:
         earlier = [other for other in self.runs if other.results and not (other.id and other.id == run.id)]
+        earlier = with_lost_errors([*earlier, run])[:-1]
         tables = [{(result.cell, result.case): result for result in other.results} for other in earlier]
 
         def judged(result: Result) -> Result:

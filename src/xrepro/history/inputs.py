@@ -1,8 +1,10 @@
 """What went into a result, and what came out, in the terms in which two runs are compared."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
-from xrepro.model.result import Result
+from xrepro.model.result import Result, Run
 
 _ADDRESS = r"0x[0-9a-fA-F]{6,}"
 # The most telling first. A compiler's error comes before the driver's and make's complaints about it.
@@ -37,6 +39,27 @@ def first_error(output: str) -> str:
     lines = [line[:1000].strip() for line in output.splitlines() if line.strip()]
     found = (line for cause in _CAUSES for line in lines if re.search(cause, line))
     return re.sub(_MOVING, "", next(found, lines[-1] if lines else ""))[:300].strip()
+
+
+def lost_its_error(result: Result) -> bool:
+    """Older histories of `ci remember` kept nothing of a failed build's output."""
+    return result.outcome == "build-failed" and not (result.output or result.files)
+
+
+def with_lost_errors(runs: Sequence[Run]) -> list[Run]:
+    """Such a build is taken to have failed as the next one did. The runs are oldest first."""
+    lost = {(result.cell, result.case) for run in runs for result in run.results if lost_its_error(result)}
+    later: dict[tuple[str, str], str] = {}
+
+    def mended(result: Result) -> Result:
+        key = result.cell, result.case
+        if lost_its_error(result):
+            return replace(result, output=later.get(key, ""))
+        if key in lost and ran(result):
+            later[key] = result.output if result.outcome == "build-failed" else ""
+        return result
+
+    return [replace(run, results=tuple(map(mended, run.results))) if lost else run for run in reversed(runs)][::-1]
 
 
 def _wrong_output(reason: str) -> str:

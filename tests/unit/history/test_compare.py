@@ -154,3 +154,22 @@ def test_builds_and_outputs_fail_in_more_than_one_way(old, new, same):
     earlier, last = nights(old, new)
     run = Baseline([slim(slim(earlier))], "new").compare(last)
     assert (run.results[0].change, run.exit_code) == (("still-failing", 0) if same else ("changed-signature", 1))
+
+
+def test_nights_that_kept_no_build_output_still_excuse_the_failed_build():
+    """As `ci remember` of xrepro 0.1.0 wrote them."""
+    error, other = broken("a.c:3:1: error: no 'a'"), broken("a.c:3:1: error: no 'b'")
+    forgotten = replace(error, output="", files=())
+    assert compared(forgotten, forgotten, error).exit_code == 0
+    assert compared(forgotten, error, other).exit_code == 1
+    assert compared(forgotten, at("a", "pass"), error).exit_code == 1
+    (entry,) = appearances([slim(run) for run in nights(forgotten, forgotten, error)])
+    assert (entry.first, entry.seen, entry.gone) == ("night-1", 3, None)
+
+
+def test_a_build_that_failed_in_silence_excuses_no_error():
+    error = broken("a.c:3:1: error: no 'a'")
+    silent = replace(error, output="", files=("case-build.log",))
+    earlier, same, other = nights(silent, silent, error)
+    baseline = Baseline([slim(slim(earlier))], "new")
+    assert (baseline.compare(same).exit_code, baseline.compare(other).exit_code) == (0, 1)
