@@ -25,7 +25,9 @@ _BARE = (*PROGRAMS, ".sh")
 _BACKUPS = ("~", ".bak", ".orig")
 
 
-def discover_cases(folder: Path, names: Names, project: Project | None, bounds: Bounds) -> tuple[Case, ...]:
+def discover_cases(
+    folder: Path, names: Names, project: Project | None, bounds: Bounds | None = None
+) -> tuple[Case, ...]:
     cases: dict[str, Case] = {}
     try:
         entries = [entry for entry in _visible(folder) if _is_case(entry)] if folder.exists() else []
@@ -39,8 +41,8 @@ def discover_cases(folder: Path, names: Names, project: Project | None, bounds: 
     return tuple(cases[name] for name in sorted(cases))
 
 
-def load_case(path: Path, names: Names, project: Project | None, bounds: Bounds) -> Case:
-    """The case of a folder, a case.yml or a bare file, given by its absolute path."""
+def load_case(path: Path, names: Names, project: Project | None, bounds: Bounds | None = None) -> Case:
+    """The case of a folder, a case.yml or a bare file, given by its absolute path. Without `bounds` it is trusted."""
     _check_link(path, bounds)
     if path.is_dir():
         if file := yaml_file(path, "case"):
@@ -66,8 +68,8 @@ def load_case(path: Path, names: Names, project: Project | None, bounds: Bounds)
     )
 
 
-def _check_link(path: Path, bounds: Bounds) -> None:
-    if path.is_symlink():
+def _check_link(path: Path, bounds: Bounds | None) -> None:
+    if bounds and path.is_symlink():
         try:
             bounds.check(path)
         except UsageError as error:
@@ -95,7 +97,7 @@ def _name(name: str, path: Path) -> str:
     return name
 
 
-def _folder_case(file: Path, names: Names, project: Project | None, bounds: Bounds) -> Case:
+def _folder_case(file: Path, names: Names, project: Project | None, bounds: Bounds | None) -> Case:
     _check_link(file, bounds)
     spec, place = read_case_file(file)
     folder = file.parent

@@ -34,7 +34,8 @@ def single_file_matrix(
     bounds = Bounds.of_case(path)
     if path.is_dir() or path.is_symlink() or path.suffix in (".yml", ".yaml"):
         wider = load_bounds(trusted_by) if trusted_by else _bounds_of_own_matrix(path)
-        bounds = replace(wider, theirs=bounds.theirs) if wider else bounds
+        if wider:  # in repro/, the cases beside it are a stranger's too
+            bounds = wider if bounds.theirs.is_relative_to(wider.theirs) else replace(wider, theirs=bounds.theirs)
     case = load_case(path, names, None, bounds)
     return Matrix(path=None, catalog=names.catalog, cells=tuple(dict.fromkeys(cells_of(axes))), cases=(case,))
 

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 from xrepro import __version__
 from xrepro.cache import Cache, key_of
 from xrepro.config.place import Place, error_at, shown
-from xrepro.errors import UsageError
+from xrepro.errors import UsageError, XreproError
 
 if TYPE_CHECKING:
     from xrepro.config.case_spec import CaseSpec
@@ -71,11 +71,12 @@ def _read(file: Path, kind: str, validate: Callable[[Place], object]) -> tuple[A
         return parse_document(file, data)
 
     place = Place(file, document)
-    memo = Cache().root / "documents" / key_of(kind, _reader(), hashlib.sha256(data).hexdigest())
-    spec = _recall(memo)
+    memo = _memo(kind, data)
+    spec = _recall(memo) if memo else None
     if spec is None:
         text = json.dumps(validate(place), default=lambda spec: {_GIVEN: sorted(spec.model_fields_set), **vars(spec)})
-        _remember(memo, text)
+        if memo:
+            _remember(memo, text)
         spec = _sections(text)  # the first read goes the same way as later ones, so they cannot differ
     return spec, place
 
@@ -91,9 +92,18 @@ def _bytes_of(file: Path) -> bytes:
     return data
 
 
+def _memo(kind: str, data: bytes) -> Path | None:
+    """None for a user with no home folder, who can still list cells and plan jobs."""
+    try:
+        root = Cache().root
+    except (RuntimeError, XreproError):
+        return None
+    return root / "documents" / key_of(kind, _reader(), hashlib.sha256(data).hexdigest())
+
+
 @cache
 def _reader() -> str:
-    """Changes with any code that validation runs."""
+    """Changes with this package, which holds all the rules, and with the libraries that apply them."""
     own = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(Path(__file__).parent.glob("*.py"))]
     found = (find_spec(name) for name in ("pydantic", "ruamel.yaml"))
     installed = [(spec.origin, Path(spec.origin).stat().st_mtime_ns) for spec in found if spec and spec.origin]

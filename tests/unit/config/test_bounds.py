@@ -106,6 +106,13 @@ def test_try_is_bound_to_the_case_s_folder_unless_a_matrix_answers_for_it(top, m
     assert case.project.source == PathSource(top / "src")
 
 
+def test_try_trusts_the_cases_beside_it_no_more_than_run_does(top):
+    write(top / "ci/repro", {"_other/HEAD": "", "c/case.yml": "run: x\nproject: {source: {git: ../_other}}"})
+    for load in (lambda: load_matrix(None), lambda: single_file_matrix(Path("repro/c"), **AXES)):
+        with pytest.raises(UsageError, match="came with the case"):
+            load()
+
+
 def test_a_case_s_own_repository_must_be_a_git_bundle(top):
     write(top / "ci/repro/c", {"r/HEAD": "", "pointer": "gitdir: link/.git", "b": "# v2 git bundle\n"})
     for name in ("r", "pointer", f"'file://{top}/ci/repro/c/absent'"):

@@ -1,12 +1,19 @@
 """A file that was read before is not validated again, and nothing can tell."""
 
+import shutil
 import subprocess
 import sys
 from dataclasses import asdict
+from pathlib import Path
 
+import cells
+import pytest
 from pydantic import ConfigDict, TypeAdapter
 
 from xrepro.config import load_matrix, validated
+from xrepro.config.case_spec import CaseSpec
+from xrepro.config.document import parse_document
+from xrepro.config.matrix_spec import MatrixSpec
 from xrepro.model.platform import Catalog
 from xrepro.platforms import builtin_catalog
 
@@ -25,6 +32,21 @@ def test_second_read_needs_no_validator(load):
     first = load(MATRIX, CASE, FILES)
     again = subprocess.run([sys.executable, "-c", HEAVY], capture_output=True, text=True, check=True, timeout=60)
     assert again.stdout.splitlines() == [repr(first), "[]"]
+
+
+def test_a_memo_gives_what_the_specs_themselves_would(load, monkeypatch):
+    """Every read goes through the memo's text, so only a read that bypasses it can show a loss."""
+    load(MATRIX, CASE, FILES)
+    remembered = [load_matrix(path) for path in (None, cells.REPOSITORY)]
+
+    def directly(file, kind, validate):
+        place = validated.Place(file, lambda: parse_document(file, file.read_bytes()))
+        spec = validate(place)
+        assert isinstance(spec, MatrixSpec | CaseSpec)
+        return spec, place
+
+    monkeypatch.setattr(validated, "_read", directly)
+    assert [repr(load_matrix(path)) for path in (None, cells.REPOSITORY)] == list(map(repr, remembered))
 
 
 def test_an_edit_of_the_same_size_shows(load):
@@ -57,15 +79,21 @@ def test_damaged_memos_are_made_again(load, cache):
         assert load_matrix(None) == first
 
 
-def test_other_code_has_other_memos(load, cache, monkeypatch):
+def test_other_code_has_other_memos(load, cache, tmp_path, monkeypatch):
     load()
-    monkeypatch.setattr(validated, "_reader", lambda: "another")
+    copy = shutil.copytree(Path(validated.__file__).parent, tmp_path / "code")
+    monkeypatch.setattr(validated, "__file__", str(copy / "validated.py"))
+    monkeypatch.setattr(validated, "_reader", validated._reader.__wrapped__)
+    load()
+    assert len(list(cache.glob("*/documents/*"))) == 1
+    (copy / "fields.py").write_text("")
     load()
     assert len(list(cache.glob("*/documents/*"))) == 2
 
 
-def test_no_cache_is_needed(load, tmp_path, monkeypatch):
-    monkeypatch.setenv("XREPRO_CACHE", str(tmp_path / "matrix.yml/cache"))
+@pytest.mark.parametrize("folder", ["matrix.yml/cache", "~no-such-user/cache"])
+def test_no_cache_is_needed(load, monkeypatch, folder):
+    monkeypatch.setenv("XREPRO_CACHE", folder)
     assert len(load(MATRIX).cells) == 2
 
 
