@@ -16,7 +16,7 @@ from xrepro.engine.workshop import Site, Workshop
 from xrepro.errors import InfrastructureError, Interrupted, Unavailable, UsageError
 from xrepro.evidence.examine import Examiner
 from xrepro.evidence.file_store import FileStore
-from xrepro.execute.leavings import files_to_keep, lost_runs
+from xrepro.execute.leavings import files_to_keep
 from xrepro.execute.supervised import qemu_registers, run_batch
 from xrepro.hosts.contract import Station
 from xrepro.model.matrix import Task
@@ -119,15 +119,14 @@ class TaskRunner:
             self._store,
             self._folder.path,
         )
-        tally = Tally(self._folder.path, folder)
+        tally, notes = Tally(self._folder.path, folder), dict.fromkeys(result.notes)
         with self._workshop.cache.scratch() as scratch:
             while tally.runs < task.repeat and tally.counts != Counter(skipped=1):
                 place, before = scratch / str(tally.runs), tally.chosen
                 # The first run goes alone, since a case that skips itself is not repeated.
                 for seen in run_batch(ready, site.supervisor, place, task.repeat - tally.runs if before else 1):
                     tally.add(attempt(seen, ready, site.supervisor, examiner, tally.new_folder))
-                    if station.via == "ssh":
-                        result = replace(result, notes=tuple(dict.fromkeys((*result.notes, *lost_runs(seen)))))
+                    notes |= dict.fromkeys(station.remarks(seen.folder / "logs"))
                 if tally.chosen is before:
                     remove_tree(place)
             chosen = tally.chosen
@@ -157,7 +156,7 @@ class TaskRunner:
             tests=chosen.tests,
             output=output[-_OUTPUT_TAIL:],
             files=self._listing(folder),
-            notes=(*result.notes, *chosen.notes, *(not_exercised(station) if chosen.outcome == "pass" else ())),
+            notes=(*notes, *chosen.notes, *(not_exercised(station) if chosen.outcome == "pass" else ())),
         )
 
     def _listing(self, folder: Path) -> tuple[str, ...]:

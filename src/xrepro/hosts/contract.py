@@ -82,6 +82,10 @@ class Station(ABC):
     def run(self, job: Job) -> int | None:
         """Put the shares, run, and get what was written. Returns the status, or None past the deadline."""
 
+    def remarks(self, logs: Path) -> list[str]:
+        """What a result must say of how this host ran the reproducer that left these logs."""
+        return []
+
     def native(self) -> "Station":
         """Where to compile the supervisor, which cannot do its work from inside an emulator."""
         return self

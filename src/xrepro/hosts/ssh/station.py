@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass
+from pathlib import Path
 
 from xrepro.cache import Cache, key_of
 from xrepro.errors import InfrastructureError
@@ -9,7 +10,7 @@ from xrepro.hosts.contract import Job, Share, Station
 from xrepro.hosts.ssh.link import Link
 from xrepro.hosts.ssh.pool import Machine, Turns
 from xrepro.hosts.ssh.visit import Dropped, Visit, place_name
-from xrepro.trees import remove_tree
+from xrepro.trees import read_tail, remove_tree
 
 _MOST_DROPS = 3  # a job that brings its machine down must not get through a whole farm
 _RECORD = "ssh-host.log"
@@ -42,6 +43,11 @@ class SshStation(Station):
             _record(job, [f"ran on {machine.name}", *(f"before that, {drop}" for drop in drops.values())])
             return status
         raise InfrastructureError("; ".join(filter(None, (drops.get(m) or m.failure for m in self.machines))))
+
+    def remarks(self, logs: Path) -> list[str]:
+        again = "it was run again on another machine, and a crash in the first run would have gone unseen"
+        drops = read_tail(logs / _RECORD, 1 << 16).splitlines()[1:]
+        return [f"{again}: {drop.removeprefix('before that, ')}" for drop in drops]
 
     def _run_on(self, link: Link, job: Job) -> int | None:
         """A built tree has its own path in it, so jobs that may write to it take turns at that path."""
