@@ -83,7 +83,7 @@ def test_a_flag_patch_package_or_compiler_compiles_everything(tmp_path):
     assert project.after({"src/a.c": PROJECT["a.c"].replace("a1", "a2")}, "clang") == ("a2 one", 1)
 
 
-SAYS = '#include <stdio.h>\nint main(void) { return puts(WORD) < 0; }\n'
+SAYS = "#include <stdio.h>\nint main(void) { return puts(WORD) < 0; }\n"
 WRITES = '#include <stdio.h>\nint main(void) { return fputs("one", stdout) < 0; }\n'
 EMBEDS = 'asm(".data; word: @; .byte 0; .text");\nextern char word[];\n#define WORD word\n' + SAYS
 LINK = "$CC -c a.c && $CC a.o -o demo"
