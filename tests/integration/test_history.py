@@ -86,6 +86,8 @@ def test_a_rerun_patches_only_the_project_that_was_patched(tmp_path):
     again = [run(tmp_path, "--from", "first", "--case", case).of() for case in ("main", "own")]
     assert [(result["verdict"], result["build"]["patches"]) for result in again] == [("ok", ["fix.diff"]), ("ok", [])]
     assert again[0]["notes"] == ["the environment is as recorded"]
+    (tmp_path / "repro/main.sh").unlink()
+    assert f"no longer applies: main on {cell()}\n" in xrepro("run", "--from", "first", cwd=tmp_path).stderr
 
 
 def test_a_resumed_run_does_only_what_is_left(tmp_path):

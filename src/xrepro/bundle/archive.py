@@ -7,7 +7,6 @@ import json
 import shutil
 import stat
 import tarfile
-import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +20,7 @@ from xrepro.bundle.manifest import MANIFEST, Manifest, read_manifest
 from xrepro.errors import UsageError
 from xrepro.store.atomic import draft_of
 from xrepro.store.codec import as_mapping
+from xrepro.store.names import folded
 from xrepro.trees import file_digest, walk
 
 MOST_BYTES, MOST_MEMBERS, _MOST_MANIFEST_BYTES = 8 << 30, 500_000, 128 << 20
@@ -39,7 +39,7 @@ class _Bounded(tarfile.TarInfo):
 
 def is_plain_name(name: str) -> bool:
     """git would obey the configuration in a `.git`."""
-    return "\0" not in name and not {"", ".", "..", ".git"} & set(_folded(name).split("/"))
+    return "\0" not in name and not {"", ".", "..", ".git"} & set(folded(name).split("/"))
 
 
 def link_stays_inside(name: str, target: str) -> bool:
@@ -127,11 +127,11 @@ def _read(path: Path, target: Path | None) -> Manifest:
                     raise ValueError(f"it does not start with {MANIFEST}")
                 manifest = read_manifest(_content(tar, member).read())
                 continue
-            if name in found or _folded(name) in links or name.rpartition("/")[0] not in folders:
+            if name in found or folded(name) in links or name.rpartition("/")[0] not in folders:
                 raise ValueError(f"the path {name!r} is there twice, or is not in one of its folders")
             found[name] = _take(tar, member, target / name if target else None)
             folders.update([name] if member.isdir() else [])
-            links.update([_folded(name)] if member.issym() else [])
+            links.update([folded(name)] if member.issym() else [])
         while packed.read(1 << 20):  # gzip's checksum is at the very end
             process.check_interrupt()
         if manifest is None:
@@ -166,10 +166,6 @@ def _content(tar: tarfile.TarFile, member: tarfile.TarInfo) -> IO[bytes]:
     content = tar.extractfile(member)
     assert content
     return content
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 @contextmanager

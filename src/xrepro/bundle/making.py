@@ -10,7 +10,7 @@ from xrepro.build.urls import public
 from xrepro.bundle.archive import is_plain_name, write_bundle
 from xrepro.bundle.manifest import EVIDENCE, Manifest
 from xrepro.bundle.staging import Stage
-from xrepro.bundle.unpacked import BundleWorkshop, environment_of, load_task
+from xrepro.bundle.unpacked import ISOLATING, BundleWorkshop, environment_of, load_task
 from xrepro.cache import Cache
 from xrepro.engine.trials import Trials
 from xrepro.engine.workshop import Workshop
@@ -23,7 +23,6 @@ from xrepro.store import RunFolder
 from xrepro.store.codec import encode
 from xrepro.trees import copy_tree, regular_files
 
-ISOLATING = ("sandbox", "docker", "vm")
 _MOST_LOG_BYTES = 16 << 20
 
 

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Literal
 
 from xrepro.bundle.archive import check_bundle, unpack_bundle
-from xrepro.bundle.making import ISOLATING
 from xrepro.bundle.staging import is_public_url
-from xrepro.bundle.unpacked import BundleWorkshop, environment_of, load_task
+from xrepro.bundle.unpacked import ISOLATING, BundleWorkshop, environment_of, load_task
 from xrepro.cache import Cache
 from xrepro.engine.failure import Match, outcome_words
 from xrepro.engine.trials import Trials

@@ -20,6 +20,8 @@ from xrepro.model.project import GitSource, PathSource, Project, UrlSource
 from xrepro.model.result import Result
 from xrepro.trees import regular_files, tree_digest, walk
 
+ISOLATING = ("sandbox", "docker", "vm")
+
 
 class BundleWorkshop(Workshop):
     def source(self, cell: Cell, project: Project) -> SourceTree:
@@ -68,7 +70,7 @@ def environment_of(matrix: Matrix, workshop: Workshop, task: Task, result: Resul
     if build := result.build:
         facts |= {"flags": build.flags, "built with": "; ".join(sorted(build.producers))}
         facts |= {f"source {key}": build.source.get(key) for key in ("tarball", "commit", "sha256", "digest")}
-    if result.via in ("sandbox", "docker", "vm"):
+    if result.via in ISOLATING:
         packages = installed_packages(matrix, workshop.cache, task.cell, workshop.needs(task.cell, task.case)) or {}
         facts |= {f"package {name}": version for name, version in sorted(packages.items())}
     return {name: str(value) for name, value in facts.items() if value not in (None, "")}

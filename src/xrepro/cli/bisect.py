@@ -1,7 +1,6 @@
 """`xrepro bisect`."""
 
 import re
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from xrepro.bisect.journal import Journal
 from xrepro.bisect.search import Bisection, Search, pose
 from xrepro.cache import Cache
 from xrepro.cli import options
+from xrepro.cli.printing import say
 from xrepro.engine.schedule import stopping_on_signals
 from xrepro.engine.trials import Trials
 from xrepro.engine.versions import Version
@@ -79,7 +79,7 @@ def bisect(
                 journal.forget()
             found = None
             try:
-                found = Search(question, trials, folder, journal, flags, _say).run(scratch)
+                found = Search(question, trials, folder, journal, flags, say).run(scratch)
                 write_atomically(data, [encode(found), "\n"])
                 journal.forget()
             except Interrupted:
@@ -97,7 +97,3 @@ def _conclusion(found: Bisection) -> str:
         lines[0] += f" one of these {len(found.candidates)}, since skipped commits hide it"
     lines += [one_line(f"{c.commit} {c.subject} ({c.author}, {c.date[:10]})") for c in found.candidates]
     return ":\n  ".join([lines[0], "\n  ".join(lines[1:])])
-
-
-def _say(line: str) -> None:
-    print(for_terminal(one_line(line)), file=sys.stderr, flush=True)

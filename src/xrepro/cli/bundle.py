@@ -80,7 +80,7 @@ def replay(
     ] = None,
     via: options.ViaOption = None,
     inventory: options.Inventory = None,
-    file: Annotated[Path | None, typer.Option("--file", "-f", hidden=True)] = None,
+    file: options.UnusedFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Rerun a bundle, with no matrix.yml, and say whether it fails in the same way.

@@ -11,7 +11,7 @@ import typer
 from xrepro.ci import actions, nights, workflows
 from xrepro.ci.plan import Event, make_plan
 from xrepro.cli import options
-from xrepro.cli.history import warn
+from xrepro.cli.printing import warn
 from xrepro.cli.report import Folder, latest_run, reports_near
 from xrepro.config.place import shown
 from xrepro.errors import UsageError
@@ -84,7 +84,7 @@ def gitlab(
 def plan(
     cells: options.Cells = None,
     case: Annotated[str | None, typer.Option(metavar="GLOB", help="Only these cases.")] = None,
-    suite: Annotated[str | None, typer.Option(metavar="NAME", help="A suite of the matrix.")] = None,
+    suite: options.Suite = None,
     event: Annotated[Event | None, typer.Option("--for", help="Take the suite of this name, if there is one.")] = None,
     fork: Annotated[bool, typer.Option("--fork", help="Plan no job on a self-hosted runner.")] = False,
     max_jobs: MaxJobs = None,

@@ -2,11 +2,11 @@
 
 import json
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
-from xrepro.cli import completion, options
+from xrepro.cli import options
 from xrepro.cli.provision import open_any_matrix
 from xrepro.reports.text import for_terminal
 
@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 
 def doctor(
     cells: options.Cells = None,
-    suite: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.", autocompletion=completion.suites)
-    ] = None,
+    suite: options.Suite = None,
     via: options.ViaOption = None,
     strict: options.Strict = False,
     inventory: options.Inventory = None,

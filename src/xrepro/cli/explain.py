@@ -1,6 +1,5 @@
 """`xrepro explain`."""
 
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +9,7 @@ import typer
 
 from xrepro.cache import Cache
 from xrepro.cli import options
+from xrepro.cli.printing import conclude, say
 from xrepro.engine.schedule import stopping_on_signals
 from xrepro.engine.session import Settings, run_matrix
 from xrepro.engine.trials import Trials
@@ -23,9 +23,8 @@ from xrepro.machine import cpu_count
 from xrepro.model.matrix import Task
 from xrepro.plan import select_task
 from xrepro.reports.progress import announce
-from xrepro.reports.terminal import print_summary
-from xrepro.reports.text import for_terminal, one_line
-from xrepro.store import RunFolder, dump_run
+from xrepro.reports.text import for_terminal
+from xrepro.store import RunFolder
 from xrepro.store.atomic import write_atomically
 from xrepro.store.codec import encode
 from xrepro.store.leases import lease
@@ -74,11 +73,7 @@ def explain(
         experiment = Task(there, replace(task.case, only=(), expect=()), task.repeat)
         with RunFolder.create(out, reports) as folder:
             run = run_matrix(matrix, [experiment], folder, Settings(via=via, rerun=lambda _: rerun))
-        if as_json:
-            print(dump_run(run), end="")
-        else:
-            print_summary(run, folder.path)
-        raise typer.Exit(run.exit_code)
+        conclude(run, folder.path, as_json)
 
     with (
         stopping_on_signals(),
@@ -88,14 +83,10 @@ def explain(
     ):
         data, page = folder.claim("explanation.json"), folder.claim("explanation.md")
         trials = Trials(workshop, folder, time.monotonic() + budget, once=once)
-        lab = Lab(matrix, task, workshop, folder, trials, jobs=jobs or cpu_count(), flags=flags, say=_say)
+        lab = Lab(matrix, task, workshop, folder, trials, jobs=jobs or cpu_count(), flags=flags, say=say)
         found = explain_failure(lab, task, may_shorten=timeout is None)
         write_atomically(data, [encode(found), "\n"])
         write_atomically(page, [as_markdown(found)])
         trials.finish(interrupted=found.status == "interrupted")
     print(encode(found) if as_json else f"{as_text(found)}\n\n{for_terminal(f'For a bug tracker: {page}')}")
     raise typer.Exit(found.exit_code)
-
-
-def _say(line: str) -> None:
-    sys.stderr.write(for_terminal(one_line(line)) + "\n")

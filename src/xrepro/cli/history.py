@@ -1,6 +1,5 @@
 """`xrepro history`, and the options with which other commands compare against earlier runs."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -10,10 +9,10 @@ from typing import Annotated
 import typer
 
 from xrepro.cli.options import Json, MatrixFile
+from xrepro.cli.printing import warn
 from xrepro.errors import UsageError, did_you_mean
 from xrepro.history.compare import WINDOW, Baseline, load_runs
 from xrepro.model.result import FailOn
-from xrepro.reports.text import for_terminal
 from xrepro.store.codec import encode
 
 BaselineOption = Annotated[
@@ -23,10 +22,6 @@ FailOnOption = Annotated[
     FailOn, typer.Option("--fail-on", case_sensitive=False, help="With new, surprises that the baseline has exit 0.")
 ]
 Globs = list[str] | None
-
-
-def warn(text: str) -> None:
-    print(for_terminal(f"xrepro: {text}"), file=sys.stderr)
 
 
 def open_baseline(path: Path | None, fail_on: FailOn) -> Baseline | None:

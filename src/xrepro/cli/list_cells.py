@@ -1,16 +1,13 @@
 """`xrepro list`."""
 
 import json
-from typing import Annotated
 
-import typer
-
-from xrepro.cli.options import Cells, Json, MatrixFile, warn_of_idle_selectors
+from xrepro.cli.options import Cells, Json, MatrixFile, Suite, warn_of_idle_selectors
 
 
 def list_cells(
     cells: Cells = None,
-    suite: Annotated[str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.")] = None,
+    suite: Suite = None,
     as_json: Json = False,
     file: MatrixFile = None,
 ) -> None:

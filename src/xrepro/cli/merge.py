@@ -9,9 +9,9 @@ import typer
 from xrepro.ci.plan import read_plan
 from xrepro.cli import options
 from xrepro.cli.history import BaselineOption, FailOnOption, open_baseline
+from xrepro.cli.printing import conclude
 from xrepro.reports import write_reports
-from xrepro.reports.terminal import print_summary
-from xrepro.store import RunFolder, dump_run
+from xrepro.store import RunFolder
 from xrepro.store.merge import merge_runs
 
 
@@ -23,7 +23,7 @@ def merge(
     ] = None,
     baseline: BaselineOption = None,
     fail_on: FailOnOption = "any",
-    file: Annotated[Path | None, typer.Option("--file", "-f", hidden=True)] = None,
+    file: options.UnusedFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Join shards into one run. Results of a missing shard are errors.
@@ -39,8 +39,4 @@ def merge(
         run = earlier.compare(run) if earlier else run
         write_reports(run, folder.path)
         folder.finish(run)
-    if as_json:
-        print(dump_run(run), end="")
-    else:
-        print_summary(run, folder.path)
-    raise typer.Exit(run.exit_code)
+    conclude(run, folder.path, as_json)

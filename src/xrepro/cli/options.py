@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -15,10 +14,15 @@ MatrixFile = Annotated[
     Path | None,
     typer.Option("--file", "-f", metavar="FILE", help="The matrix file. Default: the nearest matrix.yml."),
 ]
+# Every command takes -f, so that a script can always pass it.
+UnusedFile = Annotated[Path | None, typer.Option("--file", "-f", hidden=True)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Cells = Annotated[
     list[str] | None,
     typer.Argument(metavar="[CELL]...", help="Cell ids or globs.", show_default=False, autocompletion=completion.cells),
+]
+Suite = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this suite of the matrix.", autocompletion=completion.suites)
 ]
 FailingCell = Annotated[
     str, typer.Argument(metavar="CELL", help="The cell where the case fails.", autocompletion=completion.cells)
@@ -55,11 +59,11 @@ def open_matrix(file: Path | None, inventory: Path | None = None) -> Matrix:
 
 
 def warn_of_idle_selectors(matrix: Matrix) -> None:
+    from xrepro.cli.printing import warn
     from xrepro.config.idle import idle_selectors
-    from xrepro.reports.text import for_terminal
 
     for sentence in idle_selectors(matrix):
-        print(for_terminal(f"xrepro: warning: {sentence}"), file=sys.stderr)
+        warn(f"warning: {sentence}")
 
 
 def reports_folder(matrix: Matrix) -> Path:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
-from xrepro.cli import completion, options
+from xrepro.cli import options
 from xrepro.model.matrix import Matrix, Task, Via
 from xrepro.reports.text import for_terminal
 
@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 def provision(
     cells: options.Cells = None,
-    suite: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only the cells of this suite.", autocompletion=completion.suites)
-    ] = None,
+    suite: options.Suite = None,
     check: Annotated[bool, typer.Option("--check", help="Say what would change, and change nothing.")] = False,
     via: options.ViaOption = None,
     runners: Annotated[
@@ -60,10 +58,10 @@ def open_any_matrix(file: Path | None, inventory: Path | None) -> Matrix:
     """Outside a project, one cell for each architecture stands in for the matrix."""
     from dataclasses import replace
 
-    from xrepro.config.files import existing, yaml_file
+    from xrepro.config.files import existing, nearest_matrix
     from xrepro.roots.cells import native_cell
 
-    if file or any(yaml_file(folder, "matrix") for folder in (Path.cwd(), *Path.cwd().parents)):
+    if file or nearest_matrix():
         return options.open_matrix(file, inventory)
     from xrepro.platforms import builtin_catalog
 

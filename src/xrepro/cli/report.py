@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from xrepro.cli.options import Json, MatrixFile
-from xrepro.config.files import yaml_file
+from xrepro.cli.printing import show_run
+from xrepro.config.files import nearest_matrix
 from xrepro.errors import UsageError
 from xrepro.reports import write_reports
-from xrepro.reports.terminal import print_summary
-from xrepro.store import dump_run, load_run
+from xrepro.store import load_run
 
 Folder = Annotated[
     Path | None,
@@ -30,17 +30,13 @@ def report(folder: Folder = None, json: Json = False, file: MatrixFile = None) -
     try:
         write_reports(run, folder)
     finally:  # a read-only folder can still be read
-        if json:
-            print(dump_run(run), end="")
-        else:
-            print_summary(run, folder)
+        show_run(run, folder, json)
 
 
 def reports_near(file: Path | None) -> Path:
     """Found without reading the matrix file, which may be broken or absent."""
     if file is None:
-        here = Path.cwd()
-        home = next((folder for folder in (here, *here.parents) if yaml_file(folder, "matrix")), here)
+        home = nearest.parent if (nearest := nearest_matrix()) else Path.cwd()
     elif file.exists():
         home = file if file.is_dir() else file.parent
     else:

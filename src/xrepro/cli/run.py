@@ -10,6 +10,7 @@ import typer
 
 from xrepro.cli import completion, options
 from xrepro.cli.history import BaselineOption, FailOnOption, open_baseline
+from xrepro.cli.printing import conclude
 from xrepro.cli.run_work import recorded_version, work_of, work_of_run
 from xrepro.config import single_file_matrix
 from xrepro.engine.session import Settings, run_matrix
@@ -19,11 +20,10 @@ from xrepro.history.compare import Baseline
 from xrepro.history.recorded import matrix_commit, relative_to_matrix
 from xrepro.machine import native_arch
 from xrepro.model.matrix import Matrix, Task
-from xrepro.model.result import Run, Selection
+from xrepro.model.result import Selection
 from xrepro.plan import parse_shard, select_tasks
 from xrepro.platforms import builtin_catalog
-from xrepro.reports.terminal import print_summary
-from xrepro.store import RunFolder, dump_run
+from xrepro.store import RunFolder
 from xrepro.store.codec import as_mapping, decode
 
 Values = list[str] | None
@@ -34,9 +34,7 @@ def run(
     case: Annotated[
         Values, typer.Option(metavar="GLOB", help="Only these cases. Repeatable.", autocompletion=completion.cases)
     ] = None,
-    suite: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A suite of the matrix.", autocompletion=completion.suites)
-    ] = None,
+    suite: options.Suite = None,
     repeat: options.Repeat = None,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="The I-th of N parts of the work.")] = None,
     via: options.ViaOption = None,
@@ -105,7 +103,7 @@ def run(
             context = {name: str(path) for name, path in paths.items() if path}
             folder.remember(as_mapping(work.settings.selection) | context | {"flags": flags, "fail_on": fail_on})
         finished = run_matrix(work.matrix, work.tasks, folder, replace(work.settings, jobs=jobs, baseline=earlier))
-    _conclude(finished, folder, as_json)
+    conclude(finished, folder.path, as_json)
 
 
 def _resume(path: Path, jobs: int | None, as_json: bool) -> NoReturn:
@@ -123,7 +121,7 @@ def _resume(path: Path, jobs: int | None, as_json: bool) -> NoReturn:
             raise UsageError("the cells or the cases have changed since the run began. Start a new run.")
         earlier = open_baseline(paths.get("baseline"), kept["fail_on"])
         finished = run_matrix(matrix, work.tasks, folder, replace(work.settings, jobs=jobs, baseline=earlier))
-    _conclude(finished, folder, as_json)
+    conclude(finished, folder.path, as_json)
 
 
 def try_file(
@@ -184,15 +182,7 @@ def _on_older_debian(task: Task) -> Task | None:
 def _finish(matrix: Matrix, tasks: Sequence[Task], out: Path | None, settings: Settings, as_json: bool) -> NoReturn:
     with RunFolder.create(out, options.reports_folder(matrix)) as folder:
         finished = run_matrix(matrix, tasks, folder, settings)
-    _conclude(finished, folder, as_json)
-
-
-def _conclude(finished: Run, folder: RunFolder, as_json: bool) -> NoReturn:
-    if as_json:
-        print(dump_run(finished), end="")
-    else:
-        print_summary(finished, folder.path)
-    raise typer.Exit(finished.exit_code)
+    conclude(finished, folder.path, as_json)
 
 
 def _split(values: Values, default: str) -> list[str]:

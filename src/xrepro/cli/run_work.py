@@ -1,11 +1,12 @@
 """Turns what `xrepro run` was asked, or what an earlier run recorded, into tasks."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from xrepro.cli.printing import warn
 from xrepro.engine.session import Settings
 from xrepro.engine.versions import Version
 from xrepro.errors import UsageError
@@ -13,8 +14,8 @@ from xrepro.history.recorded import as_recorded, matrix_at, what_differs
 from xrepro.model.matrix import Matrix, Task
 from xrepro.model.result import Run, Selection
 from xrepro.plan import planned, select_tasks
+from xrepro.reports.wording import listing
 from xrepro.store import load_run
-from xrepro.store.merge import NO_CELL
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ def recorded_version(selection: Selection, matrix: Matrix) -> Version:
 @contextmanager
 def work_of_run(folder: Path, current: Matrix, asked: Selection, own: Version, flags: Sequence[str]) -> Iterator[Work]:
     """`own` is the user's change to the recorded version, such as a fix to try."""
+    from xrepro.store.merge import NO_CELL
+
     if asked.suite or asked.shard:
         raise UsageError("--from takes cells and --case, not --suite or --shard")
     run = load_run(folder)
@@ -79,6 +82,8 @@ def work_of_run(folder: Path, current: Matrix, asked: Selection, own: Version, f
         if not tasks:
             hint = " It has, for example, {1} on {0}.".format(*next(iter(results))) if results else ""
             raise UsageError(f"{folder} has no result for those cells and cases.{hint}")
+        if not (asked.cells or asked.cases):
+            _warn_of_the_rest((key for key in results if key[0] != NO_CELL), tasks)
         if was.arguments():  # which project it changed depends on all of the run's cases
             changed = replace(was, source=own.source or was.source).apply(select((), ()))
             cases = {task.case.name: task.case for task in changed}
@@ -105,6 +110,13 @@ def work_of_run(folder: Path, current: Matrix, asked: Selection, own: Version, f
             remark=lambda result: what_differs(results[result.cell, result.case], result),
         )
         yield Work(matrix, tasks, settings, run)
+
+
+def _warn_of_the_rest(recorded: Iterable[tuple[str, str]], tasks: Sequence[Task]) -> None:
+    """Or the rerun of a red run would be green without a word, if its failing case was never committed."""
+    found = {(task.cell.id, task.case.name) for task in tasks}
+    if lost := [f"{case} on {cell}" for cell, case in recorded if (cell, case) not in found]:
+        warn(f"warning: not rerun, since the case is gone or no longer applies: {listing(lost, 5)}")
 
 
 def _home(matrix: Matrix) -> Path:

@@ -30,7 +30,7 @@ def triage(
     sysroot: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Holds a core's libraries. Default: this machine's.")
     ] = None,
-    file: Annotated[Path | None, typer.Option("--file", "-f", hidden=True)] = None,
+    file: options.UnusedFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Read a sanitizer, Valgrind, JVM or macOS crash report, or a core, and name the nearest cell to try.

@@ -25,6 +25,11 @@ def yaml_file(folder: Path, stem: str) -> Path | None:
     return existing(found[0], "file") if found else None
 
 
+def nearest_matrix() -> Path | None:
+    here = Path.cwd()
+    return next(filter(None, (yaml_file(folder, "matrix") for folder in (here, *here.parents))), None)
+
+
 def referenced(text: str, folder: Path, kind: Kind, check: Callable[[Path], None] | None = None) -> Path:
     """What a file in `folder` means by `text`. `check` may refuse it before it is looked for."""
     path = folder / os.path.expanduser(text)  # noqa: PTH111 (Path raises on `~nobody`)

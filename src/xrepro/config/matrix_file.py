@@ -11,7 +11,7 @@ from xrepro.config.cases import discover_cases
 from xrepro.config.catalog import to_catalog
 from xrepro.config.cell_ids import match_cells
 from xrepro.config.expansion import expand
-from xrepro.config.files import existing, referenced, yaml_file
+from xrepro.config.files import existing, nearest_matrix, referenced, yaml_file
 from xrepro.config.names import Names
 from xrepro.config.place import Place, shown
 from xrepro.config.project import to_project
@@ -68,10 +68,8 @@ def _bounds(file: Path, spec: MatrixSpec, also_allowed: tuple[Path, ...]) -> Bou
 
 def _find(path: Path | None) -> Path:
     if path is None:
-        here = Path.cwd()
-        for folder in (here, *here.parents):
-            if file := yaml_file(folder, "matrix"):
-                return file
+        if file := nearest_matrix():
+            return file
         raise UsageError("there is no matrix.yml here or above. `xrepro init` writes one, and -f names one.")
     path = existing(path, "file or folder")
     if file := yaml_file(path, "matrix") if path.is_dir() else path:

@@ -3,7 +3,6 @@
 import os
 import re
 import threading
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -16,7 +15,7 @@ from xrepro.model.result import Result, Run
 from xrepro.store import lines
 from xrepro.store.atomic import DRAFT_PREFIX, draft_of, write_atomically
 from xrepro.store.ledger import Ledger
-from xrepro.store.names import digested_name, folder_name
+from xrepro.store.names import digested_name, folded, folder_name
 from xrepro.store.results import JOURNAL, RESULTS, read_journal, run_pieces
 
 LATEST = "latest"
@@ -36,7 +35,7 @@ class RunFolder:
         self._ledger = ledger
         self._mutex = threading.Lock()
         self._results = {(result.cell, result.case): result for result in head.results}
-        self._spellings = {_folded(name): name for name in ledger}
+        self._spellings = {folded(name): name for name in ledger}
         self._has_old_reports = (path / RESULTS).exists()
 
     @classmethod
@@ -122,7 +121,7 @@ class RunFolder:
         cell = folder_name(cell_id)
         name = f"{cell}/{folder_name(case_name)}"
         # macOS, where artifacts are often unpacked, takes `Bug` and `bug` for one folder.
-        if self._spellings.setdefault(_folded(name), name) != name:
+        if self._spellings.setdefault(folded(name), name) != name:
             return f"{cell}/{digested_name(case_name)}"
         return name
 
@@ -197,7 +196,3 @@ def _point_latest(folder: Path) -> None:
     draft = draft_of(folder)
     draft.symlink_to(folder.name)
     draft.replace(folder.with_name(LATEST))
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,34 @@
+"""What several commands print."""
+
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from xrepro.model.result import Run
+from xrepro.reports.text import for_terminal, one_line
+from xrepro.store import dump_run
+
+
+def warn(text: str) -> None:
+    print(for_terminal(f"xrepro: {text}"), file=sys.stderr)
+
+
+def say(line: str) -> None:
+    """A step of a long command. It is one write, since threads share the stream."""
+    sys.stderr.write(for_terminal(one_line(line)) + "\n")
+
+
+def show_run(run: Run, folder: Path, as_json: bool) -> None:
+    if as_json:
+        print(dump_run(run), end="")
+    else:
+        from xrepro.reports.terminal import print_summary
+
+        print_summary(run, folder)
+
+
+def conclude(run: Run, folder: Path, as_json: bool) -> NoReturn:
+    show_run(run, folder, as_json)
+    raise typer.Exit(run.exit_code)
