@@ -7,9 +7,11 @@ import re
 import shutil
 import socket
 import stat
+import subprocess
 import tarfile
 import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import cells
 import pexpect
@@ -144,13 +146,40 @@ def test_what_stays_within_the_limits_is_left_alone(host, tmp_path):
     modest = f"{RUNAWAY} modest 1"
     cases = {
         "modest": {"run": modest, **({"build": modest} if host is SANDBOX else {})},
+        "spawner": {"run": f"{RUNAWAY} spawner 0"},
         "large-crash": {"run": f"{RUNAWAY} large-crash"},  # its snapshot is larger than the limit on files
         "endless-output": {"run": f"{RUNAWAY} output 600", "timeout": 0.3 if host is VM else 2},
     }
     ran = run(host, project(tmp_path, cases))
     outcomes = {result["case"]: result["outcome"] for result in ran.results}
-    assert outcomes == {"modest": "pass", "large-crash": "crash", "endless-output": "hang"}, ran.stdout
+    wanted = {"modest": "pass", "spawner": "pass", "large-crash": "crash", "endless-output": "hang"}
+    assert outcomes == wanted, ran.stdout
     assert 0 < (ran.folder / host.cell / "endless-output/stdout.log").stat().st_size < 17 << 20
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("docker")
+@pytest.mark.usefixtures("api")
+def test_a_kill_for_lack_of_memory_is_no_failure(tmp_path):
+    """The container's own cap stands for a machine that several jobs exhaust together."""
+    if len(Path("/proc/swaps").read_text().splitlines()) > 1:
+        pytest.skip("the container would swap")
+    excess = "ran while the kernel was killing processes for lack of memory. Run fewer jobs at once."
+    starved = {"starved": (f"{RUNAWAY} unseen-memory 0", excess)}
+    assert_each_is_stopped(DOCKER, tmp_path, starved, starved, {})
+
+
+def test_no_deep_tree_reaches_xrepro_by_a_side_door(tmp_path):
+    deep = f"{RUNAWAY} depth 0 1200"
+    cases = {
+        "collected": {"run": f"{deep}; touch f $(printf 'd/%.0s' $(seq 1200))f", "collect": {"files": ["**/f"]}},
+        "earlier": {"run": f"if cd $XREPRO_LOGS/../earlier; then {deep}; fi", "repeat": 4},
+    }
+    ran = run(SANDBOX, project(tmp_path, cases))
+    assert [result["outcome"] for result in ran.results] == ["pass", "error"]
+    assert (ran.folder / SANDBOX.cell / "collected/files/f").exists()
+    assert "200 folders deep" in ran.of("collected")["notes"][0]
+    assert "A repeat left folders nested more than 200 deep" in ran.of("earlier")["reason"]
 
 
 def test_a_raised_limit_lets_the_case_pass(tmp_path):
@@ -220,6 +249,14 @@ def snoop(tmp_path):
 
 def test_nothing_of_the_caller_is_in_reach(host, snoop):
     assert snoop(host) == [[], [], []]
+
+
+def test_the_callers_keyring_is_out_of_reach(tmp_path):
+    subprocess.run(["cc", PROGRAMS / "keys.c", "-o", keys := tmp_path / "keys"], check=True)
+    if subprocess.check_output([keys, keys]) != b"found\n":
+        pytest.skip("there are no keyrings here")
+    folder = project(tmp_path, {"keys": {"run": "cat $BUILD/seen; $BUILD/keys"}}, "$CC keys.c -o keys; ./keys >seen")
+    assert run(SANDBOX, folder, prefix=[keys]).of()["output"] == "none\nnone\n"
 
 
 def test_the_matrix_can_allow_the_network(snoop):

@@ -16,6 +16,21 @@ TRACES = {
 }
 PROGRAMS = {
     "system-v": "#include <sys/shm.h>\nint main(void) { return shmget(7, 4096, IPC_CREAT | IPC_EXCL | 0600) < 0; }",
+    "queue": """
+        #include <errno.h>
+        #include <fcntl.h>
+        #include <mqueue.h>
+        int main(void) { return mq_open("/mark", O_CREAT | O_EXCL, 0600, 0) < 0 && errno == EEXIST; }
+    """,
+    "key": """
+        #include <linux/keyctl.h>
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int main(void) {
+            if (syscall(SYS_keyctl, KEYCTL_SEARCH, (long)KEY_SPEC_USER_KEYRING, "user", "mark", 0L) > 0) return 1;
+            syscall(SYS_add_key, "user", "mark", "x", 1L, (long)KEY_SPEC_USER_KEYRING);
+        }
+    """,
     "port": """
         #include <arpa/inet.h>
         #include <unistd.h>
@@ -45,7 +60,7 @@ def ran(tmp_path_factory):
     return run(write(tmp_path_factory.mktemp("repeats"), files), cell(), "--repeat", "8")
 
 
-@pytest.mark.parametrize("case", [*TRACES, "system-v", "port"])
+@pytest.mark.parametrize("case", [*TRACES, "system-v", "queue", "key", "port"])
 def test_no_run_sees_what_an_earlier_one_left(ran, case):
     assert ran.of(case)["counts"] == {"pass": 8}
 

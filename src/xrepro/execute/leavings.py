@@ -51,7 +51,8 @@ def remarks(seen: Observation, ready: ReadyCase) -> Iterator[str]:
         if event.name in ("stdout", "stderr"):
             yield f"{event.name} was cut at its cap of {supervised.OUTPUT_BYTES >> 20} MiB"
         else:
-            yield f"{event.name} was left out: collected files are capped at {supervised.COLLECTED_BYTES >> 20} MiB"
+            cap = f"{supervised.COLLECTED_BYTES >> 20} MiB and 200 folders deep"
+            yield f"{event.name} was left out: collected files are capped at {cap}"
     logs = seen.folder / "logs"
     for name in regular_files(logs):
         if name.startswith("valgrind.") and name.endswith(".log"):

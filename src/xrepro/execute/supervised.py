@@ -1,22 +1,21 @@
 """Runs a ready case under the supervisor."""
 
 import math
-import shlex
 from pathlib import Path
 
 from xrepro.build.case import ReadyCase
 from xrepro.build.step import with_mac_tools
-from xrepro.cache import Cache, key_of
+from xrepro.cache import Cache
 from xrepro.errors import InfrastructureError
 from xrepro.execute import on_mac
 from xrepro.execute.events import Observation, read_runs
 from xrepro.hosts import limits
 from xrepro.hosts.contract import Share, Station
 from xrepro.hosts.macos import is_mac
-from xrepro.hosts.small_programs import run_compiler
+from xrepro.hosts.small_programs import compile_sources
 from xrepro.model.case import Case
 from xrepro.model.platform import QemuRegisters
-from xrepro.trees import copy_files, open_up, read_tail, regular_files, tree_digest, walk
+from xrepro.trees import open_up, regular_files, walk
 
 SNAPSHOTS = 8
 SNAPSHOT_BYTES = 512 << 20
@@ -30,25 +29,10 @@ _ALWAYS_COLLECTED = ("**/hs_err_pid*.log",)
 
 
 def build_supervisor(cache: Cache, station: Station) -> Share:
-    """It is linked statically where it can be, so that it runs in a root of any architecture."""
-    native = station.native()
     sources = {_SOURCES: regular_files(_SOURCES), limits.SOURCES: limits.WATCH_SOURCES}
     if is_mac(station):
         sources = {_SOURCES: on_mac.SHARED_SOURCES, on_mac.SOURCES: regular_files(on_mac.SOURCES)}
-    names = [name for some in sources.values() for name in some]
-    key = key_of(native.identity, *(tree_digest(folder, some) for folder, some in sources.items()))
-
-    def make(draft: Path) -> None:
-        tree, log = draft / "tree", draft / "log"
-        for folder, some in sources.items():
-            copy_files(folder, some, tree)
-        share = Share("supervisor", tree, "write", key)
-        command = shlex.join([*native.compilers.cc, "-O1", "-o", "supervisor", *(n for n in names if n.endswith(".c"))])
-        argv = ["sh", "-c", command if is_mac(station) else f"{command} -static || {command}"]
-        if run_compiler(native, argv, share, log) != 0:
-            raise InfrastructureError(f"cannot compile xrepro's supervisor:\n{read_tail(log, 2000)}")
-
-    return Share("supervisor", cache.entry("supervisors", key, make) / "tree", "read", key)
+    return compile_sources(cache, station.native(), "supervisor", sources, static=not is_mac(station))
 
 
 def slowdown(station: Station) -> float:

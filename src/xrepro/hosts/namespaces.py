@@ -62,20 +62,12 @@ class Confinement:
         if self.emulator and self.emulator.private:
             steps += ["binfmt", str(self.emulator.program), binfmt_rule(self.emulator.arch, "./qemu")]
         user = "0" if self.administer else str(USER_ID)
-        bwrap = [
-            "bwrap",
-            "--unshare-all",
-            "--unshare-user",
-            "--uid",
-            user,
-            "--gid",
-            user,
-            "--cap-drop",
-            "ALL",
-        ]
+        bwrap = ["bwrap", "--unshare-all", "--unshare-user", "--uid", user, "--gid", user, "--cap-drop", "ALL"]
         bwrap += ["--die-with-parent", "--hostname", "xrepro", *options]
         bwrap += ["--bind" if self.administer else "--ro-bind", str(self.root), "/"]
         bwrap += ["--proc", "/proc", "--dev", "/dev", "--tmpfs", WORK]
+        if _has_queues():  # so that the supervisor sees one that a repeat leaves
+            bwrap += ["--mqueue", "/dev/mqueue"]
         bwrap += ["--ro-bind-try", "/sys/devices/system/cpu", "/sys/devices/system/cpu"]
         for name, place in (("tmp", "/tmp"), ("var-tmp", "/var/tmp"), ("shm", "/dev/shm")):
             bwrap += ["--bind", str(self.stage / name), place]
@@ -166,13 +158,17 @@ def machine_emulator(arch: Arch) -> Emulator:
 
 def counts_own_processes() -> bool:
     """Before Linux 5.14, RLIMIT_NPROC counts the user's processes outside the namespace too."""
-    return _kernel() >= (5, 14)
+    return kernel_version(platform.release()) >= (5, 14)
+
+
+def _has_queues() -> bool:
+    return (SETTINGS / "fs/mqueue").exists()
 
 
 def _has_overlay() -> bool:
     """Before Linux 6.6 tmpfs lacks the attributes that an overlay needs to replace a folder."""
-    return _kernel() >= (6, 6)
+    return kernel_version(platform.release()) >= (6, 6)
 
 
-def _kernel() -> tuple[int, ...]:
-    return tuple(int(part) for part in re.findall(r"\d+", platform.release())[:2])
+def kernel_version(release: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in re.findall(r"\d+", release)[:2])

@@ -18,10 +18,10 @@ from xrepro.model.platform import Arch
 from xrepro.once import Once
 from xrepro.roots import cells, compose
 
-_EMULATION_SLOWDOWN = 5
+EMULATION_SLOWDOWN = 5
 # A process group of its own, so that Ctrl-C reaches the job and not bubblewrap.
 _IN_FOREGROUND = ("bash", "--norc", "-ic", '"$@"; exit $?', "xrepro")
-_ENV = {"PATH": process.SYSTEM_PATH, "HOME": "/tmp/home", "USER": "xrepro", "LANG": "C.UTF-8"}
+JOB_ENV = {"PATH": process.SYSTEM_PATH, "HOME": "/tmp/home", "USER": "xrepro", "LANG": "C.UTF-8"}
 
 
 @dataclass(kw_only=True)
@@ -35,7 +35,7 @@ class SandboxStation(Station):
 
     def run(self, job: Job) -> int | None:
         if limits.is_limited(job) and not job.supervised:
-            return limits.run_under_warden(job, self, self.host.warden(), self._run)
+            return limits.run_under_limiter(job, self, self.host.limiter(), self._run)
         return self._run(job)
 
     def _run(self, job: Job) -> int | None:
@@ -86,8 +86,8 @@ class Sandbox(Host):
     def native(self) -> SandboxStation:
         return self._once("native", lambda: self.prepare(cells.native_cell(), Needs()))
 
-    def warden(self) -> Share:
-        return self._once("warden", lambda: limits.compile_warden(self.cache, self.native()))
+    def limiter(self) -> Share:
+        return self._once("limiter", lambda: limits.compile_limiter(self.cache, self.native()))
 
     def debugger(self) -> SandboxStation:
         root = cells.on_fresh_index(lambda: cells.debugger_root(self.cache))
@@ -98,7 +98,7 @@ class Sandbox(Host):
             execution="native",
             identity=root.name,
             compilers=Compilers(cc=(), cxx=()),
-            env=dict(_ENV),
+            env=dict(JOB_ENV),
             isolated=True,
             host=self,
             build=confinement,
@@ -125,20 +125,14 @@ class Sandbox(Host):
         )
         recipe = roots.recipe
         facts = {"kernel": platform.release(), "packages": roots.packages_digest}
-        slowdown = _EMULATION_SLOWDOWN if emulator else 1
+        slowdown = EMULATION_SLOWDOWN if emulator else 1
         return SandboxStation(
             cell=cell,
             via="sandbox",
             execution="qemu-user" if emulator else "native",
             identity=key_of(roots.build.name, emulator and emulator.version, self._network),
             compilers=Compilers(cc=recipe.cc, cxx=recipe.cxx, shell=compose.NATIVE_SHELL, ccache=compose.CCACHE),
-            # The native bash and make would otherwise name the machine that they were compiled for.
-            env={
-                **_ENV,
-                "HOSTTYPE": arch.triplet.split("-")[0],
-                "MACHTYPE": arch.triplet,
-                "MAKE_HOST": arch.triplet,
-            },
+            env={**JOB_ENV, **machine_names(arch)},
             isolated=True,
             slowdown=slowdown,
             native_compiler=recipe.is_cross or not emulator,
@@ -155,7 +149,12 @@ class Sandbox(Host):
         return Emulator(arch, program, private=True, version=version)
 
 
+def machine_names(arch: Arch) -> dict[str, str]:
+    """The native bash and make would otherwise name the machine that they were compiled for."""
+    return {"HOSTTYPE": arch.triplet.split("-")[0], "MACHTYPE": arch.triplet, "MAKE_HOST": arch.triplet}
+
+
 def _administer(confinement: Confinement, argv: list[str]) -> None:
-    env = {**_ENV, "HOME": "/root", "USER": "root", "DEBIAN_FRONTEND": "noninteractive"}
+    env = {**JOB_ENV, "HOME": "/root", "USER": "root", "DEBIAN_FRONTEND": "noninteractive"}
     command = replace(confinement, administer=True, network=False).command(argv, env=env)
     process.capture(command, env=OUTER_ENV, timeout=3600)

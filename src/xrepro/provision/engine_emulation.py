@@ -1,7 +1,6 @@
 """Whether a container engine will run foreign programs, as far as that shows without starting a container."""
 
 import platform
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -32,7 +31,7 @@ def ask_engine() -> EngineFacts:
 
 def emulation_doubt(engine: EngineFacts, arch: Arch) -> str | None:
     """What could not be checked, if anything. Raises Unavailable where `run` is sure to skip."""
-    if tuple(map(int, re.findall(r"\d+", engine.kernel)[:2])) < (6, 7):
+    if namespaces.kernel_version(engine.kernel) < (6, 7):
         obstacle = f"Linux {engine.kernel} is older than 6.7"
     elif any("apparmor" in option for option in engine.security):
         obstacle = "AppArmor forbids it"

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -49,6 +50,17 @@ static void fill(int file, int mib) {
     while (mib-- && write(file, block, sizeof block) > 0) continue;
 }
 
+/* A file that waits in a socket belongs to no process, so only the kernel knows of it. */
+static void hide(int mib) {
+    int ends[2], file = memfd_create("", 0);
+    union { struct cmsghdr header; char room[CMSG_SPACE(sizeof file)]; } control = {
+        {CMSG_LEN(sizeof file), SOL_SOCKET, SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&control.header), &file, sizeof file);
+    socketpair(AF_UNIX, SOCK_DGRAM, 0, ends), fill(file, mib);
+    sendmsg(ends[0], &(struct msghdr){.msg_control = &control, .msg_controllen = sizeof control}, 0);
+    close(file);
+}
+
 static int create(const char *name) { return open(name, O_WRONLY | O_CREAT, 0644); }
 
 int main(int argc, char **argv) {
@@ -62,6 +74,10 @@ int main(int argc, char **argv) {
     KIND("memory-of-many") fork(), fork(), fork(), take(75);
     KIND("memory-of-a-thread") pthread_create(&thread, NULL, take_too_much, NULL), pthread_exit(NULL);
     KIND("memfd") fill(memfd_create("", 0), 600);
+    KIND("unseen-memory") {
+        for (int i = 0; i < 28; i++) hide(40);
+        take(150);
+    }
     KIND("file") fill(create("big"), 200);
     KIND("unnamed-file") fill(open(".", O_WRONLY | O_TMPFILE, 0644), 200);
     KIND("hidden-file") mkdir("hidden", 0300), fill(create("hidden/big"), 200);
@@ -72,6 +88,10 @@ int main(int argc, char **argv) {
         mmap(NULL, 1UL << 30, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         take(60), start_processes(20), fill(create("small"), 10);
         for (int i = 0; i < 150; i++) fork() ? (void)wait(NULL) : _exit(0);
+    }
+    KIND("spawner") { /* within the limit, unless a child that borrows its memory were counted */
+        take(130);
+        if (!vfork()) sleep(1), _exit(0);
     }
     KIND("large-crash") take(60), abort();
     else return 2;

@@ -3,9 +3,11 @@
 #include "watch.h"
 
 #include <ftw.h>
+#include <linux/keyctl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define MOST_ENTRIES 5000 /* beyond this, a new sandbox costs less than looking at the old one */
@@ -27,7 +29,8 @@ static int visit(const char *path, const struct stat *status, int type, struct F
     return ++entries > MOST_ENTRIES;
 }
 
-/* Of all that outlasts a process: files, System V objects, and ports that a connection has used. 0 if unknown. */
+/* Of all that outlasts a process: files, queues, keys, System V objects, and ports that a connection has used.
+ * 0 if unknown. */
 static uint64_t fingerprint(void) {
     static const char *const scratch[] = {"/tmp", "/var/tmp", "/dev/shm"};
     static const char *const tables[] = {"sysvipc/shm", "sysvipc/sem", "sysvipc/msg", "net/dev"};
@@ -35,6 +38,11 @@ static uint64_t fingerprint(void) {
     digest = 1, entries = 0;
     for (int i = 0; i < 3 + options.watch_count; i++)
         if (nftw(i < 3 ? scratch[i] : options.watch[i - 3], visit, 32, FTW_PHYS)) return 0;
+    if (!access("/dev/mqueue", F_OK) && nftw("/dev/mqueue", visit, 32, FTW_PHYS)) return 0;
+    for (int ring = KEY_SPEC_USER_SESSION_KEYRING; ring <= KEY_SPEC_SESSION_KEYRING; ring++) { /* and the user's */
+        long size = syscall(SYS_keyctl, KEYCTL_READ, (long)ring, NULL, 0L);
+        mix(&size, sizeof size);
+    }
     for (int i = 0; i < 4; i++) {
         read_file(path_of("/proc/%s", tables[i]), text, sizeof text);
         mix(text, strlen(text));
@@ -65,4 +73,14 @@ bool batch_continues(void) {
     watch_walked_before = "earlier";
     mkdir(path_of("%s/logs", options.out), 0755);
     return true;
+}
+
+/* The look after each run leaves out the earlier runs' folders, though the run could write there. */
+void batch_end(void) {
+    if (!watch_walked_before) return;
+    watch_walked_before = NULL;
+    if (!disk_too_deep()) return;
+    disk_discard(0);
+    fprintf(stderr, "A repeat left folders nested more than %llu deep.\n", limits.depth.most);
+    _exit(125);
 }

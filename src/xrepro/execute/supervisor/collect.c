@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#define MOST_LEVELS 200 /* xrepro could neither walk nor remove a much deeper tree */
+
 static int current;
 static uint64_t collected;
 
@@ -18,11 +20,10 @@ static bool matches(const char *pattern, const char *name) {
 }
 
 static int visit(const char *path, const struct stat *status, int type, struct FTW *position) {
-    (void)position;
     if (type != FTW_F || !S_ISREG(status->st_mode)) return 0;
     const char *name = path + strlen(options.collect[current][0]) + 1;
     if (!matches(options.collect[current][1], name)) return 0;
-    if (collected + status->st_size > options.max_collected_bytes) {
+    if (collected + status->st_size > options.max_collected_bytes || position->level > MOST_LEVELS) {
         event_begin("cut");
         event_text("name", name);
         event_end();

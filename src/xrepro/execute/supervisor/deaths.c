@@ -1,7 +1,6 @@
 /* Decides which signals are crashes, and records a process at the moment before it dies. */
 #include "supervisor.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -75,13 +74,6 @@ static bool may_snapshot(const char *program, int number) {
     strcpy(taken[count].program, program);
     taken[count++].number = number;
     return true;
-}
-
-static bool is_ignored(const char *name) {
-    const char *unwrapped = strncmp(name, "lt-", 3) ? name : name + 3; /* libtool's name for it */
-    for (int i = 0; i < options.ignore_count; i++)
-        if (!fnmatch(options.ignore[i], name, 0) || !fnmatch(options.ignore[i], unwrapped, 0)) return true;
-    return false;
 }
 
 /* Reports each program that runs without an emulator once, so that a stray native binary is noticed. */

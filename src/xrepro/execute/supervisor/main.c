@@ -78,7 +78,7 @@ static void end_all(void) {
 static bool run(char **command, int signals, int listener) {
     const struct limit *passed = NULL;
     watch_start();
-    bool traced, running = true, alive = true;
+    bool traced, running = true, alive = true, killed = false;
     double started = now(), deadline = started + options.timeout, seconds = 0;
     pid_t child = start(command, &traced);
     int result = 0;
@@ -96,6 +96,7 @@ static bool run(char **command, int signals, int listener) {
         pid_t pid = 0;
         while (!(passed = watch_look(bytes_saved, false)) && (pid = trace_next_exit(&status)) > 0) {
             note_exit(pid, status);
+            killed |= WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
             if (pid != child || !running) continue;
             running = false, result = status, seconds = now() - started;
             deadline = now() + options.grace;
@@ -107,6 +108,7 @@ static bool run(char **command, int signals, int listener) {
         deadline += pause, started += pause;
     }
     if (running) seconds = now() - started;
+    if (killed && !passed) passed = watch_shortage();
     if (running && !passed) record_hang();
     if (alive) end_all();
     output_close();
@@ -144,5 +146,6 @@ int main(int argc, char **argv) {
     int listener = guard_install();
     batch_begin();
     while (run(command, signals, listener) && batch_continues()) continue;
+    batch_end();
     return 0;
 }

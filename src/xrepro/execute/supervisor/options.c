@@ -2,6 +2,7 @@
 #include "supervisor.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,4 +30,11 @@ char **parse_options(char **argv, bool (*own_option)(const char *name, const cha
     errno = EINVAL;
     if (!options.out || !argv[0] || strcmp(argv[0], "--") || !argv[1]) die("bad arguments");
     return argv + 1;
+}
+
+bool is_ignored(const char *program) {
+    const char *unwrapped = strncmp(program, "lt-", 3) ? program : program + 3; /* libtool's name for it */
+    for (int i = 0; i < options.ignore_count; i++)
+        if (!fnmatch(options.ignore[i], program, 0) || !fnmatch(options.ignore[i], unwrapped, 0)) return true;
+    return false;
 }

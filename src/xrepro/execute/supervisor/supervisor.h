@@ -33,6 +33,7 @@ extern struct options options;
 
 /* options.c */
 char **parse_options(char **argv, bool (*own_option)(const char *name, const char *value));
+bool is_ignored(const char *program);
 
 /* files.c */
 extern uint64_t bytes_saved; /* by us, which do not count against the reproducer */
@@ -65,6 +66,7 @@ void collect_files(void);
 /* batch.c */
 void batch_begin(void);
 bool batch_continues(void);
+void batch_end(void);
 
 /* trace.c */
 bool trace_start(pid_t child);

@@ -88,13 +88,6 @@ static const char *program_of(const struct member *member) {
     return slash ? slash + 1 : member->executable;
 }
 
-static bool is_ignored(const char *name) {
-    const char *unwrapped = strncmp(name, "lt-", 3) ? name : name + 3;
-    for (int i = 0; i < options.ignore_count; i++)
-        if (!fnmatch(options.ignore[i], name, 0) || !fnmatch(options.ignore[i], unwrapped, 0)) return true;
-    return false;
-}
-
 static bool has_snapshots_left(void) { return snapshots < options.max_snapshots && snapshots < MAX_LIST - 1; }
 
 static void describe(const char *event, const struct member *member, int snapshot) {

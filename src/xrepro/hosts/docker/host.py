@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from xrepro import process
 from xrepro.cache import Cache, key_of
 from xrepro.errors import Unavailable
 from xrepro.hosts import limits
@@ -13,16 +12,13 @@ from xrepro.hosts.docker.containers import ONE_STREAM, Containers, Launch
 from xrepro.hosts.docker.debian import EngineRoots, LocalRoots, Roots
 from xrepro.hosts.docker.emulation import Emulation, find_emulation
 from xrepro.hosts.docker.images import Images
-from xrepro.hosts.sandbox import Sandbox
+from xrepro.hosts.sandbox import EMULATION_SLOWDOWN, JOB_ENV, Sandbox, machine_names
 from xrepro.machine import native_arch
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Matrix
 from xrepro.model.result import Facts
 from xrepro.once import Once
 from xrepro.roots.cells import native_cell
-
-_EMULATION_SLOWDOWN = 5
-_ENV = {"PATH": process.SYSTEM_PATH, "HOME": "/tmp/home", "USER": "xrepro", "LANG": "C.UTF-8"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +43,7 @@ class DockerStation(Station):
 
     def run(self, job: Job) -> int | None:
         if limits.is_limited(job) and not job.supervised:
-            return limits.run_under_warden(job, self, self.host.warden(), self._run)
+            return limits.run_under_limiter(job, self, self.host.limiter(), self._run)
         return self._run(job)
 
     def _run(self, job: Job) -> int | None:
@@ -116,8 +112,8 @@ class Docker(Host):
     def native(self) -> Station:
         return self._once("native", lambda: self.prepare(native_cell(), Needs()))
 
-    def warden(self) -> Share:
-        return self._once("warden", lambda: limits.compile_warden(self._cache, self.native()))
+    def limiter(self) -> Share:
+        return self._once("limiter", lambda: limits.compile_limiter(self._cache, self.native()))
 
     def debugger(self) -> Station:
         roots = self._roots(native_cell())
@@ -178,8 +174,7 @@ class Docker(Host):
             run=finished(made.run),
             compilers=made.compilers,
             emulation=emulation,
-            # The native bash and make would otherwise name the machine that they were compiled for.
-            env={"HOSTTYPE": arch.triplet.split("-")[0], "MACHTYPE": arch.triplet, "MAKE_HOST": arch.triplet},
+            env=machine_names(arch),
             facts={"packages": made.packages_digest},
             with_debugger=lambda: (finished(roots.with_debugger(cell, made.run)), "gdb-multiarch"),
         )
@@ -204,14 +199,14 @@ class Docker(Host):
 
     def _station(self, cell: Cell, images: CellImages, *, network: bool) -> DockerStation:
         qemu = images.emulation.qemu
-        slowdown = _EMULATION_SLOWDOWN if qemu else 1
+        slowdown = EMULATION_SLOWDOWN if qemu else 1
         return DockerStation(
             cell=cell,
             via="docker",
             execution="qemu-user" if qemu else "native",
             identity=key_of(images.build, qemu, network),
             compilers=images.compilers,
-            env={**_ENV, **images.env},
+            env={**JOB_ENV, **images.env},
             isolated=True,
             slowdown=slowdown,
             native_compiler=not qemu or images.build != images.run,

@@ -20,10 +20,11 @@ WATCH_SOURCES = ["watch.h", "watch.c", "watch_memory.c", "watch_disk.c"]
 _MIB, _GIB = 1 << 20, 1 << 30
 _UNITS = {"k": 1 << 10, "m": _MIB, "g": _GIB, "t": 1 << 40}
 _FEWEST_PROCESSES, _MOST_PROCESSES = 8, 1_000_000
-_WARDEN_STOPPED = 125
+_LIMITER_STOPPED = 125
 _EXCESSES = {
     "processes": ("had more than {} processes and threads", "Raise XREPRO_MAX_PROCESSES to allow more"),
     "memory": ("used more than {} of memory", "Raise XREPRO_MAX_MEMORY to allow more"),
+    "machine-memory": ("ran while the kernel was killing processes for lack of memory", "Run fewer jobs at once"),
     "disk": ("wrote more than {} of files", "Raise XREPRO_MAX_DISK to allow more"),
     "depth": ("left folders nested more than {} deep", "Have it remove them"),
     "log": ("printed more than {}", "Raise XREPRO_MAX_BUILD_LOG to allow more"),
@@ -82,15 +83,15 @@ def describe_excess(who: str, name: str, most: int) -> str:
     return f"{who} was stopped: it {what.format(amount)}. {remedy}."
 
 
-def compile_warden(cache: Cache, native: Station) -> Share:
-    return compile_program(cache, native, SOURCES / "warden.c", beside=WATCH_SOURCES)
+def compile_limiter(cache: Cache, native: Station) -> Share:
+    return compile_program(cache, native, SOURCES / "limiter.c", beside=WATCH_SOURCES)
 
 
-def run_under_warden(job: Job, station: Station, warden: Share, run: Callable[[Job], int | None]) -> int | None:
+def run_under_limiter(job: Job, station: Station, limiter: Share, run: Callable[[Job], int | None]) -> int | None:
     """For a build, which has no supervisor. `run` must make the command the first process."""
     assert job.log
-    status = run(replace(job, argv=[f"{station.place(warden)}/warden", *job.argv], shares=(*job.shares, warden)))
-    said = read_tail(job.log, 200) if status == _WARDEN_STOPPED else ""
+    status = run(replace(job, argv=[f"{station.place(limiter)}/limiter", *job.argv], shares=(*job.shares, limiter)))
+    said = read_tail(job.log, 200) if status == _LIMITER_STOPPED else ""
     if passed := re.search(r"\nxrepro: past the limit: ([a-z-]+) (\d{1,20})\n\Z", said):
         raise InfrastructureError(describe_excess("the build", passed[1], int(passed[2])))
     return status

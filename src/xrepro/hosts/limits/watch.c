@@ -1,10 +1,12 @@
 /* When to look, and what was passed. */
 #include "watch.h"
 
+#include <linux/keyctl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -14,12 +16,14 @@
 #define LEAST_REST 5 /* likewise, however long that is */
 
 struct limits limits = {
-    {"processes", 0}, {"memory", 0}, {"disk", 0}, {"free-disk", 256 << 20}, {"depth", 200}, {"log", 0},
+    {"processes", 0}, {"memory", 0}, {"machine-memory", 0},
+    {"disk", 0}, {"free-disk", 256 << 20}, {"depth", 200}, {"log", 0},
 };
 
 static bool watching;
 static unsigned long long kernel_limit;
 static uint64_t tasks; /* as last counted, and those that have started since */
+static uint64_t oom_kills_before;
 static double next_look;
 
 double watch_clock(clockid_t clock) {
@@ -42,6 +46,9 @@ void watch_open(void) {
     /* If several jobs together exhaust the machine, the kernel ends one of them and not xrepro. */
     FILE *score = fopen("/proc/self/oom_score_adj", "we");
     if (score) fputs("900", score), fclose(score);
+    oom_kills_before = oom_kills();
+    /* No namespace parts a job from the keyring of the caller's login, which may hold tickets and passwords. */
+    syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL);
 }
 
 /* What is there already is not the job's doing. */
@@ -81,6 +88,12 @@ const struct limit *watch_processes(void) {
     double rest = REST * cost < SOONEST ? SOONEST : REST * cost > LATEST ? LATEST : REST * cost;
     next_look = watch_clock(CLOCK_MONOTONIC) + (rest > LEAST_REST * cost ? rest : LEAST_REST * cost);
     return NULL;
+}
+
+/* For a job that may have lost a process to the OOM killer, which strikes below our limit when jobs share a machine.
+ * The kernel does not say whom it killed. */
+const struct limit *watch_shortage(void) {
+    return watching && oom_kills() > oom_kills_before ? &limits.machine_memory : NULL;
 }
 
 /* The limit that the job has passed, if any. Costs nothing until a look is due. `excused` is what the caller

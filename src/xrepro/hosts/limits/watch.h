@@ -19,7 +19,7 @@ struct limit {
     const char *name;
     unsigned long long most;
 };
-extern struct limits { struct limit processes, memory, disk, free_disk, depth, log; } limits;
+extern struct limits { struct limit processes, memory, machine_memory, disk, free_disk, depth, log; } limits;
 extern const char *watch_walked_before; /* a name in a kept folder that the last look need not go through again */
 
 /* watch.c */
@@ -30,6 +30,7 @@ bool watch_note_task(void);
 double watch_patience(void);
 const struct limit *watch_look(uint64_t excused, bool last);
 const struct limit *watch_processes(void);
+const struct limit *watch_shortage(void);
 double watch_clock(clockid_t clock);
 
 /* watch_memory.c */
@@ -37,12 +38,14 @@ void memory_start(void);
 uint64_t count_tasks(void);
 bool memory_exceeds(uint64_t most, uint64_t in_scratch);
 uint64_t unnamed_bytes(dev_t device);
+uint64_t oom_kills(void);
 
 /* watch_disk.c */
 void disk_open(char *places);
 void disk_start(void);
 uint64_t scratch_bytes(void);
 const struct limit *disk_look(uint64_t excused, bool last);
+bool disk_too_deep(void);
 void disk_discard(uint64_t spared_size);
 
 #endif

@@ -178,6 +178,11 @@ const struct limit *disk_look(uint64_t excused, bool last) {
     return nearly_full && beyond(walked, excused) > NOTICEABLE ? &limits.free_disk : NULL;
 }
 
+bool disk_too_deep(void) {
+    walk_places(true, true);
+    return walk.passed;
+}
+
 /* What lies too deep is moved to the top, for another round. Returns whether any was. */
 static bool empty_folder(int top, int parent, const char *folder, unsigned depth, uint64_t spared_size) {
     DIR *listing = open_folder(parent, folder);

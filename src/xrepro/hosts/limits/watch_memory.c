@@ -3,6 +3,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/kcmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +115,31 @@ static uint64_t shared_on_machine(void) {
     return sysinfo(&machine) ? 0 : (uint64_t)machine.sharedram * machine.mem_unit;
 }
 
+uint64_t oom_kills(void) {
+    unsigned long long count = 0;
+    FILE *counters = fopen("/proc/vmstat", "re");
+    while (counters && fgets(text, sizeof text, counters) && sscanf(text, "oom_kill %llu", &count) != 1) continue;
+    if (counters) fclose(counters);
+    return count;
+}
+
+/* As a child of vfork or posix_spawn does until it executes, and LeakSanitizer's helper for all its life.
+ * Where kcmp is refused, as in containers, the sign is that two sets of counters are the same. */
+static bool borrows_parents_memory(const struct process *process) {
+    static const char *const counters[] = {"\nVmSize:", "\nRssAnon:", "\nRssFile:", "\nVmPTE:"};
+    uint64_t own[4];
+    read_text(process->tid, "status");
+    int parent = field("\nPPid:");
+    if (parent <= 1) return false;
+    long order = syscall(SYS_kcmp, process->tid, parent, KCMP_VM, 0L, 0L);
+    if (order >= 0) return !order;
+    for (int i = 0; i < 4; i++) own[i] = field(counters[i]);
+    read_text(parent, "status");
+    for (int i = 0; i < 4; i++)
+        if (own[i] != field(counters[i])) return false;
+    return true;
+}
+
 void memory_start(void) { shared_at_start = shared_on_machine(); }
 
 /* A cheap sum that is too high comes first. The true one counts once what forked processes share. */
@@ -123,6 +149,7 @@ bool memory_exceeds(uint64_t most, uint64_t in_scratch) {
     if (own <= most) return false;
     own = shared = 0;
     for (struct process *each = processes; each < processes + process_count && own <= most; each++) {
+        if (borrows_parents_memory(each)) continue;
         if (read_text(each->tid, "smaps_rollup") && strstr(text, "\nPss_Anon:")) {
             own += each->tables + ((field("\nPss_Anon:") + field("\nSwapPss:")) << 10);
             shared += field("\nPss_Shmem:") << 10;

@@ -107,6 +107,7 @@ static void mount_root(void) {
     mount_at("/lent/root", "/root", NULL, MS_BIND, NULL);
     mount_at("/dev", "/root/dev", NULL, MS_BIND, NULL);
     mount_at("pts", "/root/dev/pts", "devpts", 0, "ptmxmode=666");
+    mount_at("queues", "/root/dev/mqueue", "mqueue", 0, NULL);
     mount_at("sys", "/root/sys", "sysfs", 0, NULL);
     mount_at("work", "/root/xrepro", "tmpfs", 0, "mode=755");
     /* One tmpfs holds all that a job writes. It counts as the job's memory, so that limit is met first. */

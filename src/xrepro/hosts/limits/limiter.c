@@ -1,4 +1,4 @@
-/* warden COMMAND...
+/* limiter COMMAND...
  * The first process of a build. It passes on the command's output and status, unless the build passes a limit:
  * then it ends every process, names the limit in the log's last line, and exits with STOPPED. */
 #include "watch.h"
@@ -19,7 +19,7 @@
 static uint64_t printed;
 
 static void die(const char *doing) {
-    fprintf(stderr, "warden: %s: %s\n", doing, strerror(errno));
+    fprintf(stderr, "limiter: %s: %s\n", doing, strerror(errno));
     _exit(STOPPED);
 }
 
@@ -75,6 +75,7 @@ int main(int argc, char **argv) {
     while (waitpid(-1, NULL, __WALL) > 0) continue;
     while (relay(output[0])) continue;
     if (!passed) passed = printed > limits.log.most ? &limits.log : watch_look(0, true);
+    if (!passed && result) passed = watch_shortage();
     if (!passed) return WIFEXITED(result) ? WEXITSTATUS(result) : 128 + WTERMSIG(result);
     disk_discard(0);
     dprintf(1, "\nxrepro: past the limit: %s %llu\n", passed->name, passed->most);
