@@ -62,13 +62,6 @@ def remarks(seen: Observation, ready: ReadyCase) -> Iterator[str]:
                 yield f"Valgrind reported {error.signature}"
 
 
-def lost_runs(seen: Observation) -> Iterator[str]:
-    """From the record that an ssh station keeps of its machines."""
-    for line in read_tail(seen.folder / "logs/ssh-host.log", 1 << 16).splitlines()[1:]:
-        drop = line.removeprefix("before that, ")
-        yield f"it was run again on another machine, and a crash in the first run would have gone unseen: {drop}"
-
-
 def files_to_keep(seen: Observation) -> Iterator[tuple[Path, str]]:
     """Each file, and its name in the case's folder."""
     for stream in ("stdout", "stderr"):
