@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from benchmarks import builds, reruns, scale, set_up
+from benchmarks import builds, reruns, scale, set_up, stopping
 from benchmarks.figures import Row
 from xrepro.machine import cpu_count
 from xrepro.trees import remove_tree
@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row]]] = {
     "rerun": reruns.rerun,
     "repeat": reruns.repeat,
     "vm": reruns.vm,
+    "interrupt": stopping.interrupt,
     "architecture": set_up.second_architecture,
 }
 

@@ -2,10 +2,11 @@
 
 import json
 import tempfile
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.figures import Row, in_turns
+from benchmarks.figures import Row, cost_of, in_turns
 from benchmarks.plain import Plain
 from benchmarks.project import ARM64, Project, never_seen
 from xrepro.build.sources import fetch_source
@@ -32,12 +33,14 @@ def libffi(folder: Path, rounds: int) -> Iterator[Row]:
 def edit(folder: Path, rounds: int) -> Iterator[Row]:
     native, tree = Plain(), _copy(_source("lua5.4"), folder)
     project = _project(tree, _LUA, folder)
+    commit = "git init -q && git add . && git -c user.name=Bench -c user.email=bench@example.org commit -qm Lua"
+    cost_of(["sh", "-c", commit], cwd=project.folder / "source")
     native.run(_LUA, tree)
     project.run(ARM64)
 
     def edited(source: Path) -> None:
         with (source / "src/lparser.c").open("a") as file:
-            file.write(never_seen())
+            file.write(f"int edit_{uuid.uuid4().hex}(void) {{ return 1; }}\n")
 
     def ours() -> float:
         edited(project.folder / "source")

@@ -31,8 +31,10 @@ class Project:
         """Seconds for the whole command, which must have had that outcome and have built, or not, as said."""
         env = {"XREPRO_CACHE": str(cache)} if cache else {}
         cost = cost_of([XREPRO, "run", *arguments], cwd=self.folder, env=env, status=int(outcome != "pass"))
+        if not self.results():
+            raise SystemExit("the benchmark ran nothing")
         for result in self.results():
-            traced = all(crash["frames"] for crash in result["crashes"])
+            traced = outcome != "crash" or any(crash["frames"] for crash in result["crashes"])
             if result["outcome"] != outcome or not traced or cached not in (None, result["build"]["cached"]):
                 raise SystemExit(f"the benchmark did other work than it meant to: {result}")
         return cost.seconds

@@ -1,7 +1,6 @@
 """What running a case costs once everything is built."""
 
 import contextlib
-import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import fields
@@ -23,7 +22,7 @@ _CASES = {
     "repro/crashes.c": "int main(void) { return *(volatile int *)0; }\n",
 }
 _REPEATS = 1000
-_MORE_CASES = 4
+_MORE_CASES = 6
 
 
 def rerun(folder: Path, rounds: int) -> Iterator[Row]:
@@ -54,18 +53,21 @@ def repeat(folder: Path, rounds: int) -> Iterator[Row]:
         lambda: project.run(ARM64, "--case", "passes", "--repeat", str(_REPEATS)),
         lambda: cost_of(loop).seconds,
     )
+    if project.results()[0]["counts"] != {"pass": _REPEATS}:
+        raise SystemExit("not every repeat ran and passed")
     yield Row(f"`--repeat {_REPEATS}`", ours, "a shell loop over qemu-aarch64", theirs, "times", 1.5)
 
 
 def vm(folder: Path, rounds: int) -> Iterator[Row]:
     project, cell = Project(folder).write({"matrix.yml": "version: 1\n"}), f"{ARM64}-page16k"
 
-    def run(cases: int) -> float:
-        shutil.rmtree(folder / "repro", ignore_errors=True)
-        project.write({f"repro/{number}.c": PASSES + never_seen() for number in range(cases)})
-        return project.run(cell, "-j", "1", cached=False)
+    def one_more(*, new: bool) -> float:
+        if new:
+            project.write({f"repro/{name}.c": PASSES + never_seen() for name in ("a", "b", *range(_MORE_CASES))})
+        one = project.run(cell, "-j", "1", "--case", "a", cached=not new)
+        return (project.run(cell, "-j", "1", "--case", "[!a]", cached=not new) - one) / _MORE_CASES
 
-    run(1)
+    one_more(new=True)
     station = Vm(load_matrix(folder / "matrix.yml"), Cache()).prepare(parse_cell(cell, builtin_catalog()), Needs())
     station.guest = _ColdGuest(**{field.name: getattr(station.guest, field.name) for field in fields(Guest)})
 
@@ -75,8 +77,9 @@ def vm(folder: Path, rounds: int) -> Iterator[Row]:
             raise SystemExit("the cold guest did not run its command")
         return time.perf_counter() - started
 
-    ours, theirs = in_turns(rounds, lambda: (run(1 + _MORE_CASES) - run(1)) / _MORE_CASES, boot)
-    yield Row("one more case in a 16K VM", ours, "a cold boot that runs `true`", theirs, "times", 0.25)
+    new, built, theirs = in_turns(2 * rounds, lambda: one_more(new=True), lambda: one_more(new=False), boot)
+    yield Row("one more case in a 16K VM", built, "a cold boot that runs `true`", theirs, "times", 0.25)
+    yield Row("the same, with compiling it", new, "a cold boot that runs `true`", theirs, "times", 0.25)
 
 
 class _ColdGuest(Guest):
