@@ -32,6 +32,13 @@ def key_of(*parts: object) -> str:
 
 
 def default_folder() -> Path:
+    try:
+        return _usual_folder()
+    except RuntimeError as error:  # from expanduser
+        raise InfrastructureError("there is no home folder for the cache. Set XREPRO_CACHE to a full path.") from error
+
+
+def _usual_folder() -> Path:
     if chosen := os.environ.get("XREPRO_CACHE"):
         return Path(chosen).expanduser().absolute()
     if sys.platform == "linux":  # the same answer, without an import that a cached run would notice

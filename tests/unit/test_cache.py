@@ -5,6 +5,7 @@ import pytest
 from platformdirs import user_cache_path
 
 from xrepro.cache import Cache, default_folder, key_of
+from xrepro.errors import InfrastructureError
 from xrepro.once import Once
 
 
@@ -81,3 +82,9 @@ def test_once_shares_values_and_errors():
     for work in (lambda: 1 / 0, lambda: 1):
         with pytest.raises(ZeroDivisionError):
             once("other", work)
+
+
+def test_a_cache_under_an_unknown_home_is_a_clear_error(monkeypatch):
+    monkeypatch.setenv("XREPRO_CACHE", "~no-such-user/cache")
+    with pytest.raises(InfrastructureError, match="Set XREPRO_CACHE"):
+        Cache()

@@ -96,7 +96,7 @@ def _memo(kind: str, data: bytes) -> Path | None:
     """None for a user with no home folder, who can still list cells and plan jobs."""
     try:
         root = Cache().root
-    except (RuntimeError, XreproError):
+    except XreproError:
         return None
     return root / "documents" / key_of(kind, _reader(), hashlib.sha256(data).hexdigest())
 
