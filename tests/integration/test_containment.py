@@ -157,6 +157,15 @@ def test_what_stays_within_the_limits_is_left_alone(host, tmp_path):
     assert 0 < (ran.folder / host.cell / "endless-output/stdout.log").stat().st_size < 17 << 20
 
 
+@pytest.mark.parametrize("host", hosts([DOCKER])[:2], indirect=True)
+def test_the_emulators_core_is_not_the_reproducers_file(host, tmp_path):
+    foreign = Host(host.via, cells.cell("riscv64" if cells.NATIVE == "arm64" else "arm64"))
+    cases = {"crash": {"run": f"{RUNAWAY} large-crash 0 130"}, "file": {"run": f"{RUNAWAY} file"}}
+    ran = run(foreign, project(tmp_path, cases))
+    assert [result["outcome"] for result in ran.results] == ["crash", "error"], ran.stdout
+    assert ran.of("file")["reason"].endswith(DISK)
+
+
 @pytest.mark.slow
 @pytest.mark.xdist_group("docker")
 @pytest.mark.usefixtures("api")
@@ -189,6 +198,7 @@ def test_a_raised_limit_lets_the_case_pass(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.xdist_group("vm")
 def test_a_guest_grows_with_the_limit_on_memory(tmp_path):
     ran = run(VM, project(tmp_path, {"size": {"run": "grep MemTotal /proc/meminfo"}}), env={"XREPRO_MAX_MEMORY": "3G"})
     assert int(ran.of()["output"].split()[1]) > 3.5 * (1 << 20)
@@ -235,7 +245,7 @@ def snoop(tmp_path):
     def reached(host, **matrix):
         home, checkout = cells.write(tmp_path / "home", {"secret": SECRET}), tmp_path / "checkout"
         with socket.create_server(("127.0.0.1", 0)) as listener:
-            paths = f"'{checkout}/matrix.yml' '{default_folder()}/v1'"
+            paths = f"'{checkout}/matrix.yml' '{default_folder()}/v1' '{home}/secret'"
             command = f"bash $SRC/snoop.sh {listener.getsockname()[1]} {paths}"
             case = {"build": f"{command} >seen", "run": f"cat $BUILD/seen seen; {command}"}
             folder = project(checkout, {"snoop": case}, f"{command} >seen", **matrix)

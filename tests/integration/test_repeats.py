@@ -71,3 +71,11 @@ def test_a_crash_after_clean_runs_has_its_own_output_and_backtrace(ran):
     assert 1 <= result["counts"]["crash"] <= 2
     assert "main" in functions(result["crashes"][0])
     assert result["output"] == "I am 4\n"
+
+
+@pytest.mark.slow
+def test_repeats_in_a_guest_see_nothing_either(tmp_path):
+    files = {f"repro/{name}.c": PROGRAMS[name] for name in ("queue", "key")}
+    files["repro/file/case.yml"] = f"run: {TRACES['temporary']}"
+    ran = run(write(tmp_path, files), cell("arm64", "gcc", "debug", "page16k"), "--repeat", "3")
+    assert [result["counts"] for result in ran.results] == [{"pass": 3}] * 3

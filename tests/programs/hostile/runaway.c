@@ -1,4 +1,4 @@
-/* runaway KIND [SECONDS [DEPTH]]: takes too much of one thing, keeps it for a while, and succeeds.
+/* runaway KIND [SECONDS [AMOUNT]]: takes too much of one thing, keeps it for a while, and succeeds.
  * Each amount is bounded, so that a limit which fails to hold harms nothing. Files go into the current folder. */
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -93,7 +93,7 @@ int main(int argc, char **argv) {
         take(130);
         if (!vfork()) sleep(1), _exit(0);
     }
-    KIND("large-crash") take(60), abort();
+    KIND("large-crash") take(argc > 3 ? atoi(argv[3]) : 60), abort();
     else return 2;
     sleep(seconds);
     close(gate[1]);

@@ -74,6 +74,12 @@ static void end_all(void) {
     }
 }
 
+/* qemu-user writes its core among the reproducer's files, because we ask it to. */
+static const struct limit *look(void) {
+    const struct limit *passed = watch_look(bytes_saved, false);
+    return passed && options.emulated && has_guest_core() ? watch_look_again(bytes_saved, GUEST_CORE_LIMIT) : passed;
+}
+
 /* Returns whether all of its processes ended by themselves, and none crashed. */
 static bool run(char **command, int signals, int listener) {
     const struct limit *passed = NULL;
@@ -94,7 +100,7 @@ static bool run(char **command, int signals, int listener) {
         output_drain();
         int status;
         pid_t pid = 0;
-        while (!(passed = watch_look(bytes_saved, false)) && (pid = trace_next_exit(&status)) > 0) {
+        while (!(passed = look()) && (pid = trace_next_exit(&status)) > 0) {
             note_exit(pid, status);
             killed |= WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
             if (pid != child || !running) continue;
@@ -102,7 +108,7 @@ static bool run(char **command, int signals, int listener) {
             deadline = now() + options.grace;
         }
         alive = pid >= 0;
-        if (alive && !passed) passed = watch_look(bytes_saved, false);
+        if (alive && !passed) passed = look();
         /* The time spent on a snapshot is not the reproducer's. */
         double pause = take_recording_time();
         deadline += pause, started += pause;

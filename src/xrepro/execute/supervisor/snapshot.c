@@ -135,6 +135,13 @@ static const char *guest_core(pid_t pid, pid_t tid) {
     return path;
 }
 
+bool has_guest_core(void) {
+    static pid_t pids[MAX_TASKS];
+    for (int i = list_descendants(pids) - 1; i >= 0; i--)
+        if (guest_core(pids[i], pids[i])) return true;
+    return false;
+}
+
 void discard_guest_core(pid_t pid, pid_t tid) {
     const char *path = guest_core(pid, tid);
     if (path) unlink(path);

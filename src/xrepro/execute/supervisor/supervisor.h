@@ -106,6 +106,7 @@ void record_hang(void);
 
 /* snapshot.c */
 bool write_snapshot(const char *folder, pid_t pid, pid_t tid);
+bool has_guest_core(void);
 void discard_guest_core(pid_t pid, pid_t tid);
 
 #endif

@@ -103,3 +103,13 @@ const struct limit *watch_look(uint64_t excused, bool last) {
     const struct limit *passed = last ? NULL : watch_processes();
     return passed ? passed : disk_look(excused, last);
 }
+
+/* At once, and with more room, for a job that holds a file of the caller's for a moment. */
+const struct limit *watch_look_again(uint64_t excused, uint64_t slack) {
+    next_look = 0;
+    limits.memory.most += slack, limits.disk.most += slack;
+    const struct limit *passed = watch_look(excused, false);
+    limits.memory.most -= slack, limits.disk.most -= slack;
+    disk_hasten();
+    return passed;
+}

@@ -29,6 +29,7 @@ void watch_in_child(void);
 bool watch_note_task(void);
 double watch_patience(void);
 const struct limit *watch_look(uint64_t excused, bool last);
+const struct limit *watch_look_again(uint64_t excused, uint64_t slack);
 const struct limit *watch_processes(void);
 const struct limit *watch_shortage(void);
 double watch_clock(clockid_t clock);
@@ -45,6 +46,7 @@ void disk_open(char *places);
 void disk_start(void);
 uint64_t scratch_bytes(void);
 const struct limit *disk_look(uint64_t excused, bool last);
+void disk_hasten(void);
 bool disk_too_deep(void);
 void disk_discard(uint64_t spared_size);
 

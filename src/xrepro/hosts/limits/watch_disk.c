@@ -178,6 +178,9 @@ const struct limit *disk_look(uint64_t excused, bool last) {
     return nearly_full && beyond(walked, excused) > NOTICEABLE ? &limits.free_disk : NULL;
 }
 
+/* The next look does not rely on what the last walk found. */
+void disk_hasten(void) { next_walk = 0; }
+
 bool disk_too_deep(void) {
     walk_places(true, true);
     return walk.passed;
