@@ -287,6 +287,7 @@ def test_what_others_share_cannot_be_changed(host, tmp_path):
         for folder in /xrepro/* /usr/bin /etc /; do
             if touch $folder/vandal 2>/dev/null; then echo ${folder##*/}; rm $folder/vandal; fi
         done
+        if chmod a+rw /dev/full 2>/dev/null; then echo device; fi  # which is its mode already
     """
     cases = {
         "a-vandal": {"build": f"({vandal}) >wrote", "run": f"cat wrote $BUILD/word; {vandal}"},

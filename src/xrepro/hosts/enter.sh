@@ -7,6 +7,9 @@ mount -n -t tmpfs -o "size=$2,mode=755" xrepro "$1"
 cd "$1"
 mkdir -p tmp/home var-tmp shm binfmt
 shift 2
+# When root starts the job, its user owns the devices that bubblewrap lends it, and could change their modes.
+# shellcheck disable=SC3067 # dash and BusyBox have -O
+[ ! -O /dev/null ] || mount -n -o remount,bind,ro /dev 2>/dev/null || true
 
 # Links stand in for the real paths, which may hold the commas and colons that these options split at.
 while [ "$1" != -- ]; do
