@@ -21,13 +21,16 @@ _TWELVE = "matrix: {os: debian13, arch: [x86_64, arm64, riscv64], toolchain: gcc
 
 
 def lua(folder: Path, rounds: int) -> Iterator[Row]:
-    yield from _three_ways("Lua 5.4.7", _source("lua5.4"), _LUA, folder, 3 * rounds, rounds)
+    source = _source("lua5.4")
+    yield from _against_others(
+        "Lua 5.4.7", source, _LUA, folder, rounds=5 * rounds, emulated_rounds=rounds, speed_up=12
+    )
 
 
 def libffi(folder: Path, rounds: int) -> Iterator[Row]:
     source = _copy(_source("libffi"), folder)
     Plain(tools=("autotools",)).run("autoreconf --install --force && rm -r autom4te.cache", source)
-    yield from _three_ways("libffi", source, _LIBFFI, folder, rounds, 1)
+    yield from _against_others("libffi", source, _LIBFFI, folder, rounds=rounds, emulated_rounds=1, speed_up=15)
 
 
 def edit(folder: Path, rounds: int) -> Iterator[Row]:
@@ -63,17 +66,28 @@ def parallel(folder: Path, rounds: int) -> Iterator[Row]:
     yield Row("12 builds of Lua, `-j 2`", two, "`-j 1`", one, "faster", 1.6)
 
 
-def _three_ways(name: str, source: Path, command: str, folder: Path, rounds: int, slow_rounds: int) -> Iterator[Row]:
-    native, emulated = Plain(), Plain(ARM64, emulated=True)
+def _against_others(
+    name: str, source: Path, command: str, folder: Path, *, rounds: int, emulated_rounds: int, speed_up: float
+) -> Iterator[Row]:
+    native, cross, emulated = Plain(), Plain(ARM64), Plain(ARM64, emulated=True)
     _project(source, "true", folder).run(ARM64)
-    ours, plain = in_turns(
-        rounds,
-        lambda: _project(source, command, folder).run(ARM64, cached=False),
-        lambda: native.run(command, _copy(source, folder)),
-    )
-    slow = [emulated.run(command, _copy(source, folder)) for _ in range(slow_rounds)]
-    yield Row(f"build {name}", ours, _EMULATED, slow, "faster", 15 if name == "libffi" else 12)
-    yield Row(f"build {name}", ours, "native `make`", plain, "times", 1.25)
+    steps: list[float] = []
+
+    def ours() -> float:
+        project = _project(source, command, folder)
+        seconds = project.run(ARM64, cached=False)
+        steps.append(project.results()[0]["build"]["seconds"])
+        return seconds
+
+    def plainly(system: Plain) -> float:
+        return system.run(command, _copy(source, folder))
+
+    whole, plain, bare = in_turns(rounds, ours, lambda: plainly(native), lambda: plainly(cross))
+    slow = [plainly(emulated) for _ in range(emulated_rounds)]
+    for work, samples in ((f"{name}, whole command", whole), (f"{name}, its build step", steps)):
+        yield Row(work, samples, _EMULATED, slow, "faster", speed_up)
+        yield Row(work, samples, "native `make`", plain, "times", 1.25)
+    yield Row(f"{name}, the cross compiler without xrepro", bare, "native `make`", plain, "times", 1.25)
 
 
 def _source(package: str) -> Path:
