@@ -93,6 +93,18 @@ def test_a_signal_gives_130_and_reports_of_what_finished(tmp_path, mark, cell, n
     assert eventually(lambda: not sleepers(mark))
 
 
+def test_notes_beside_a_killed_runs_finished_evidence_are_never_deleted(tmp_path, mark):
+    cells.write(tmp_path, {"repro/a.sh": "echo done", "repro/b.sh": stubborn(mark)})
+    with running(tmp_path, LOCAL, mark) as run:
+        assert eventually(lambda: '"result"' in (tmp_path / "out/journal.jsonl").read_text())
+        run.kill()
+    notes = cells.write(tmp_path / "out" / LOCAL / "a", {"notes.txt": "mine"}) / "notes.txt"
+    assert eventually(lambda: not sleepers(mark))
+    again = cells.xrepro("run", LOCAL, "--case", "a", "--out", "out", cwd=tmp_path)
+    assert (again.returncode, notes.read_text()) == (2, "mine")
+    assert "notes.txt is in the way" in again.stderr
+
+
 def test_an_interrupted_build_is_not_cached(tmp_path, mark):
     cells.write(tmp_path, {"repro/a/case.yml": f"build: {stubborn(mark)}\nrun: exit 0\n"})
     for _ in range(2):

@@ -63,6 +63,7 @@ def run_matrix(matrix: Matrix, tasks: Sequence[Task], folder: RunFolder, setting
 
         try:
             for result in run_tasks(waiting, run_one, jobs):
+                folder.seal(result)
                 folder.record(result)
                 shown.finished(result)
         except Interrupted:

@@ -125,6 +125,12 @@ class RunFolder:
             return f"{cell}/{digested_name(case_name)}"
         return name
 
+    def seal(self, result: Result) -> None:
+        """Its evidence is complete, so a file that appears there later is the user's, even if this run is killed."""
+        with self._mutex:
+            if (name := self._case_path(result.cell, result.case)) in self._ledger:
+                self._ledger.seal([name])
+
     def record(self, result: Result) -> None:
         with self._mutex:
             if self._has_old_reports:  # after a resume, they would hide the journal's newer results

@@ -61,6 +61,9 @@ class Ledger:
     def __iter__(self) -> Iterator[str]:
         return iter(list(self._claims))
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._claims
+
     def check(self, name: str) -> None:
         """Refuses a path where a write could destroy something of the user's."""
         if not _stays_inside(name):
