@@ -16,7 +16,6 @@ from xrepro.trees import copy_tree
 
 _LUA = 'make -j"$XREPRO_JOBS" CC="$CC -std=gnu99" MYCFLAGS="$CFLAGS"'
 _LIBFFI = "./configure --disable-builddir --disable-docs && make"
-_EMULATED = "arm64's own gcc under QEMU 10"
 _TWELVE = "matrix: {os: debian13, arch: [x86_64, arm64, riscv64], toolchain: gcc, traits: [none, nofma, wrapv, uchar]}"
 
 
@@ -84,8 +83,9 @@ def _against_others(
 
     whole, plain, bare = in_turns(rounds, ours, lambda: plainly(native), lambda: plainly(cross))
     slow = [plainly(emulated) for _ in range(emulated_rounds)]
+    under_qemu = f"arm64's own gcc under QEMU {str(emulated.station.facts['qemu']).partition('.')[0]}"
     for work, samples in ((f"{name}, whole command", whole), (f"{name}, its build step", steps)):
-        yield Row(work, samples, _EMULATED, slow, "faster", speed_up)
+        yield Row(work, samples, under_qemu, slow, "faster", speed_up)
         yield Row(work, samples, "native `make`", plain, "times", 1.25)
     yield Row(f"{name}, the cross compiler without xrepro", bare, "native `make`", plain, "times", 1.25)
 

@@ -37,12 +37,20 @@ def _costs(folder: Path, part: int, rounds: int) -> dict[str, Sequence[Cost]]:
 
     def merged() -> Cost:
         remove_tree(folder / "merged")
-        return cost_of([XREPRO, "merge", *shards, "--out", "merged"], cwd=folder, status=1)
+        return counted(cost_of([XREPRO, "merge", *shards, "--out", "merged"], cwd=folder, status=1))
+
+    def counted(cost: Cost) -> Cost:
+        if f"{_RESULTS // part} results" not in cost.output.replace(",", ""):
+            raise SystemExit(f"results are missing:\n{cost.output[-1000:]}")
+        return cost
+
+    def reported() -> Cost:
+        return counted(cost_of([XREPRO, "report", "merged"], cwd=folder))
 
     return {
         f"`list` of {_CELLS:,} cells": [listed(number) for number in range(rounds)],
         f"`merge` of {_RESULTS:,} results": [merged() for _ in range(rounds)],
-        f"`report` of {_RESULTS:,} results": [cost_of([XREPRO, "report", "merged"], cwd=folder) for _ in range(rounds)],
+        f"`report` of {_RESULTS:,} results": [reported() for _ in range(rounds)],
     }
 
 

@@ -1,5 +1,6 @@
 """How long Ctrl-C takes to end a run."""
 
+import contextlib
 import signal
 import subprocess
 import time
@@ -10,7 +11,7 @@ from benchmarks.figures import Row
 from benchmarks.project import ARM64, PASSES, XREPRO, Project
 
 _STUBBORN = "trap '' INT TERM HUP; while :; do :; done\n"
-_UNDER_WAY_SECONDS = 3
+_RESTORE_SECONDS = 2  # for the guest to reach its case
 _INTERRUPTED = 130
 
 
@@ -23,7 +24,13 @@ def interrupt(folder: Path, rounds: int) -> Iterator[Row]:
     def stop() -> float:
         argv = [str(XREPRO), "run", *cells, "--case", "stubborn", "-j", "2"]
         with subprocess.Popen(argv, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-            time.sleep(_UNDER_WAY_SECONDS)
+            while not (
+                _is_running(b"\0./stubborn.sh\0", b"./qemu\0") and _is_running(b"\0-incoming\0", b"qemu-system")
+            ):
+                if run.poll() is not None:
+                    raise SystemExit("the run ended before it could be interrupted")
+                time.sleep(0.1)
+            time.sleep(_RESTORE_SECONDS)
             started = time.perf_counter()
             run.send_signal(signal.SIGINT)
             if run.wait() != _INTERRUPTED:
@@ -31,3 +38,11 @@ def interrupt(folder: Path, rounds: int) -> Iterator[Row]:
         return time.perf_counter() - started
 
     yield Row("Ctrl-C of a sandbox and a VM that ignore it", [stop() for _ in range(rounds)], "5 s", [5], "times", 1)
+
+
+def _is_running(argument: bytes, program: bytes) -> bool:
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if (command := path.read_bytes()).startswith(program) and argument in command:
+                return True
+    return False

@@ -277,6 +277,10 @@ def test_local_does_not_isolate(snoop):
     """This also shows that the snooping works."""
     for reached in snoop(Host("local", f"host-{cells.NATIVE}-gcc-debug")):
         assert reached[:4] == ["the listener", "matrix.yml", "v1", "secret"]
+    env = {**os.environ, "CALLERS_SECRET": SECRET}  # which not even `local` passes on
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        argv = ["bash", PROGRAMS / "snoop.sh", str(listener.getsockname()[1])]
+        assert b"reached the variable" in subprocess.check_output(argv, env=env)
 
 
 @slow_on(VM)

@@ -51,6 +51,7 @@ class Project:
         result = cells.run(self.folder, cells.cell("arm64", toolchain, "own"), out="reports/out").of()
         if result["outcome"] != "pass":
             return result["outcome"]
+        assert not result["build"]["cached"]
         assert ".headers" not in str(result["build"]["producers"])
         printed, misses, hits = result["output"].splitlines()
         assert int(misses) + int(hits) == 2

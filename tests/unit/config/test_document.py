@@ -41,6 +41,36 @@ def test_variant_equals_clean_file(load, written):
     assert load(written) == clean
 
 
+CASE = """\
+title: été
+only: {arch: [arm64]}
+timeout: 120
+run: |
+  one
+  two
+expect:
+  - {outcome: crash, signal: SIGABRT}
+"""
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        CASE.replace("\n", "\r\n").encode(),
+        CASE.encode("utf-8-sig"),
+        CASE.replace("\n", "\r\n").encode("utf-16"),
+        CASE.replace("[arm64]", "ARM64").replace("crash", "Crash").replace("SIGABRT", "sigabrt").replace("  - ", "  "),
+        CASE.replace("120", "2m") + "link:\npackages:\n",
+        "x-a: &a {outcome: crash}\n" + CASE.replace("outcome: crash", "<<: *a"),
+    ],
+    ids=["crlf", "bom", "utf16", "case-and-single", "minutes-and-blanks", "merge"],
+)
+def test_variant_equals_clean_case(load, written):
+    (clean,) = load(case=CASE).cases
+    assert (clean.title, clean.run, clean.timeout) == ("été", "one\ntwo\n", 120)
+    assert load(case=written).cases == (clean,)
+
+
 @pytest.mark.parametrize("ref", ["1.10", "0123456", "no", "1e3", "0x1F", "2024-01-02", "True", "1_000"])
 def test_values_stay_as_typed(load, ref):
     assert load(f"project: {{source: {{git: 'h:r', ref: {ref}}}}}").project.source.ref == ref
