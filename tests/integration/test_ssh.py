@@ -153,7 +153,8 @@ def test_a_shell_opens_in_the_built_case(farm):
     done = subprocess.run(argv, cwd=folder, input="uname -n; ls; pwd; exit 7\n", capture_output=True, text=True)
     assert (done.returncode, done.stdout.split()[:3]) == (7, ["one", "null", "null.c"]), done.stderr
     assert "/tmp/home/scratch/xrepro-" in done.stdout
-    terminal = pexpect.spawn(argv[0], argv[1:], cwd=folder, timeout=300)
+    # Without TERM, as under tox, bash shows only as much of the prompt as fits a line.
+    terminal = pexpect.spawn(argv[0], argv[1:], cwd=folder, timeout=300, dimensions=(24, 200))
     terminal.expect_exact(f"({CELL})")
     terminal.sendline("test -t 0 && exit 8")
     terminal.expect(pexpect.EOF)
