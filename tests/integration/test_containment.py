@@ -102,6 +102,7 @@ def host(request):
 
 def project(folder, cases, build="$CC -w -pthread runaway.c -o runaway", /, **matrix):
     shutil.copytree(PROGRAMS, folder / "project")
+    (folder / "project/new").write_text(os.urandom(8).hex())  # a cached build would show what earlier code allowed
     matrix = {"version": 1, "project": {"source": {"path": "project"}, "build": build}, **matrix}
     files = {f"repro/{name}/case.yml": json.dumps(case) for name, case in cases.items()}
     return cells.write(folder, {"matrix.yml": json.dumps(matrix), **files})
