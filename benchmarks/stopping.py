@@ -1,6 +1,5 @@
 """How long Ctrl-C takes to end a run."""
 
-import contextlib
 import signal
 import subprocess
 import time
@@ -24,9 +23,7 @@ def interrupt(folder: Path, rounds: int) -> Iterator[Row]:
     def stop() -> float:
         argv = [str(XREPRO), "run", *cells, "--case", "stubborn", "-j", "2"]
         with subprocess.Popen(argv, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
-            while not (
-                _is_running(b"\0./stubborn.sh\0", b"./qemu\0") and _is_running(b"\0-incoming\0", b"qemu-system")
-            ):
+            while not (_is_running("./stubborn.sh", "./qemu ") and _is_running("-incoming", "qemu-system")):
                 if run.poll() is not None:
                     raise SystemExit("the run ended before it could be interrupted")
                 time.sleep(0.1)
@@ -40,9 +37,7 @@ def interrupt(folder: Path, rounds: int) -> Iterator[Row]:
     yield Row("Ctrl-C of a sandbox and a VM that ignore it", [stop() for _ in range(rounds)], "5 s", [5], "times", 1)
 
 
-def _is_running(argument: bytes, program: bytes) -> bool:
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        with contextlib.suppress(OSError):
-            if (command := path.read_bytes()).startswith(program) and argument in command:
-                return True
-    return False
+def _is_running(argument: str, program: str) -> bool:
+    from faults import commands_naming
+
+    return any(command.startswith(program) for command in commands_naming(f"\0{argument}\0"))

@@ -41,7 +41,7 @@ def gather_crashes(
         return []
     sources = SourceFinder(ready, examiner.store, examiner.run_folder)
     findings: list[Finding] = []
-    read = MacExaminer(ready, examiner.store, examiner.run_folder).examine if on_mac else partial(examine, examiner)
+    read = MacExaminer(ready, examiner).examine if on_mac else partial(examine, examiner)
     for event in deaths:
         finding = read(seen, event, new_folder())
         if event.signal and event.pid in reports:

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from xrepro.build.case import ReadyCase
 from xrepro.evidence.debugger import CORE, SYSROOT
-from xrepro.evidence.examine import Finding
-from xrepro.evidence.file_store import FileStore
+from xrepro.evidence.examine import Examiner, Finding
 from xrepro.evidence.macos import lldb_text
 from xrepro.evidence.macos.debugger import STACKS
 from xrepro.evidence.sysroot import place_in
@@ -29,8 +28,7 @@ _LIMIT = 16 << 20
 @dataclass(frozen=True)
 class MacExaminer:
     ready: ReadyCase
-    store: FileStore
-    run_folder: Path
+    examiner: Examiner
 
     def examine(self, seen: Observation, event: Event, folder: Path) -> Finding:
         """Whatever cannot be read becomes a note, and the crash still counts."""
@@ -47,8 +45,8 @@ class MacExaminer:
         crash = read_death(crash, texts) if event.signal else read_hang(crash, texts)
         for name in (STACKS, _SAMPLE, _REPORT):  # the last is the one to read
             if texts.get(name):
-                self.store.keep(files[name], folder / name)
-                crash = replace(crash, report=self._relative(folder / name))
+                self.examiner.store.keep(files[name], folder / name)
+                crash = replace(crash, report=self.examiner.relative(folder / name))
         crash = replace(crash, frames=tuple(map(self._with_path, crash.frames)))
         if CORE in files and "executable" in files and event.executable.startswith("/") and event.program.strip("."):
             crash = self._with_core(crash, files, event.executable, folder)
@@ -57,7 +55,7 @@ class MacExaminer:
     def _with_core(self, crash: Crash, files: dict[str, Path], path: str, folder: Path) -> Crash:
         sysroot = folder / SYSROOT
         executable = place_in(sysroot, path)
-        self.store.keep(files[CORE], folder / CORE)
+        self.examiner.store.keep(files[CORE], folder / CORE)
         self._keep_binary(files["executable"], executable)
         stacks = (crash.frames, *(thread.frames for thread in crash.threads))
         for module in {frame.module for stack in stacks for frame in stack if frame.module} - {path}:
@@ -66,17 +64,17 @@ class MacExaminer:
                     self._keep_binary(library, place_in(sysroot, module))
         return replace(
             crash,
-            core=self._relative(folder / CORE),
-            executable=self._relative(executable),
-            sysroot=self._relative(sysroot),
+            core=self.examiner.relative(folder / CORE),
+            executable=self.examiner.relative(executable),
+            sysroot=self.examiner.relative(sysroot),
         )
 
     def _keep_binary(self, source: Path, target: Path) -> None:
-        self.store.keep(source, target)
+        self.examiner.store.keep(source, target)
         target.chmod(0o755)
         symbols = source.with_name(f"{source.name}.dSYM")
         for name in regular_files(symbols):
-            self.store.keep(symbols / name, target.with_name(f"{target.name}.dSYM") / name)
+            self.examiner.store.keep(symbols / name, target.with_name(f"{target.name}.dSYM") / name)
 
     def _with_path(self, frame: Frame) -> Frame:
         """Reports and samples give a source's base name only. It is enough if just one file has it."""
@@ -119,9 +117,6 @@ class MacExaminer:
             "too-large": f"it was read, but is over the budget of {on_mac.core_budget_mib()} MiB (XREPRO_MAC_CORE_MIB)",
             "missing": "macOS wrote none, as for any program that is not signed with get-task-allow",
         }.get(event.core, "it could not be copied")
-
-    def _relative(self, path: Path) -> str:
-        return str(path.relative_to(self.run_folder))
 
 
 def read_death(crash: Crash, texts: dict[str, str]) -> Crash:

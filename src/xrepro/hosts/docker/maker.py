@@ -1,6 +1,6 @@
 """Runs in a container, for a machine that cannot make Debian roots itself: maker.py DESK
 
-It reads DESK/order and writes DESK/answer. Of the libraries it has only filelock and pydantic.
+It reads DESK/order and writes DESK/answer. Of the libraries it has only pydantic.
 """
 
 import json

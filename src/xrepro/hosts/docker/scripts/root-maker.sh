@@ -8,7 +8,7 @@ rm -r "${0%/*}"
 export DEBIAN_FRONTEND=noninteractive
 apt-get -q -o Acquire::Retries=3 update
 apt-get -qy -o Acquire::Retries=3 -o Dpkg::Options::=--force-unsafe-io --no-install-recommends install \
-    mmdebstrap debian-archive-keyring ca-certificates gpg python3 python3-filelock python3-pydantic
+    mmdebstrap debian-archive-keyring ca-certificates gpg python3 python3-pydantic
 apt-get clean
 echo "xrepro:x:$2:$2::/tmp/home:/bin/sh" >>/etc/passwd
 install -d -o "$2" -g "$2" "$1" # a new volume takes this folder's owner
