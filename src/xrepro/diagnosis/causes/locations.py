@@ -11,6 +11,7 @@ from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import Guide, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
+from xrepro.diagnosis.lines.by_language import WAYS, Recorder
 from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues
 from xrepro.diagnosis.lines.compiler_warnings import warning_clues
 from xrepro.diagnosis.lines.flag_bisect import bisect_flags
@@ -18,7 +19,6 @@ from xrepro.diagnosis.lines.origins import first_differences, value_clues
 from xrepro.diagnosis.lines.sources import Line
 from xrepro.diagnosis.lines.stacks import error_clues, finding_clues, refusal_clues, stack_clues
 from xrepro.diagnosis.lines.trace_file import Trace
-from xrepro.diagnosis.lines.value_trace import trace_values
 from xrepro.model.cell import Cell
 
 T = TypeVar("T")
@@ -37,7 +37,8 @@ def _each_line_once(clues: Iterable[Clue]) -> list[Clue]:
 class LineSearch:
     def __init__(self, failing: FailingCell, cause: Conclusion, guide: Guide) -> None:
         self._failing, self._experiments, self._cells, self._guide = failing, failing.experiments, cause.cells, guide
-        self._traces: list[Trace] | None = None
+        self._ways = WAYS[failing.experiments.language.title]
+        self._traces: dict[Recorder, list[Trace]] = {}
         self.factor = cause.factor
         self.contrast: Contrast | None = None
         self.gaps: list[str] = []  # a note for each way that could not be used
@@ -57,8 +58,6 @@ class LineSearch:
             return list(error_clues(failing.result, self._experiments.sources))
         stack = list(stack_clues(failing.result, self._experiments.sources))
         stack = [*refusal_clues(failing.result, self.factor.rule, self._experiments.sources), *stack]
-        if not self._experiments.language.uses_c_compiler:  # which the other ways need
-            return stack
         if contrast and contrast.failing.target.is_mac_model:  # where values cannot be traced
             return (self._before(self._warnings(contrast), stack[0]) if stack else []) + stack
         if failing.result.checker:
@@ -67,8 +66,11 @@ class LineSearch:
             return self._agreeing(self._findings(), stack) + stack
         if guide.first == "stack" and stack:
             return self._before(self._warnings(contrast), stack[0]) + stack
+        for prove in self._ways.provers:
+            if proven := self._try("test the lines one by one", partial(prove, contrast, self.factor.name)):
+                return proven + stack[:1]
         findings, warnings = self._findings(), self._warnings(contrast)
-        is_cure = failing.is_cured_in(contrast.passing, self.factor)
+        is_cure = self._ways.has_c_tools and failing.is_cured_in(contrast.passing, self.factor)
         flags = factor_table().changes[self.factor.cure].by_function if is_cure else ""
         if flags and (confirmed := self._bisected(contrast, flags, findings, warnings)):
             return confirmed + stack[:1]
@@ -77,10 +79,10 @@ class LineSearch:
         agreed = self._agreeing(findings + warnings, values[:_CANDIDATES] + stack)
         hints = agreed + findings + (warnings + values if len(warnings) <= 2 else values + warnings)
         hints = _each_line_once(hints)
-        return hints[: _MOST - bool(stack)] + stack[:1] + hints
+        return hints[: _MOST - bool(stack)] + stack[:1] + hints if hints else stack
 
     def _satisfying(self) -> list[Clue]:
-        cell, flags = self._failing.cell, self._guide.satisfies
+        cell, flags = self._failing.cell, self._guide.satisfies * self._ways.has_c_tools
         try:
             return bisect_flags(self._between(cell, cell), flags, [])[:1] if flags else []
         except NoClues:  # most findings have another cause
@@ -95,16 +97,19 @@ class LineSearch:
         return findings if is_folded else found
 
     def _values(self, contrast: Contrast, read: Callable[[Contrast, Trace, Trace], Iterable[Clue]]) -> list[Clue]:
-        if self._traces is None:
-            self._traces = self._try("compare values", lambda: trace_values(contrast, self._guide.suspects))
-        return _each_line_once(read(contrast, self._traces[0], self._traces[1])) if self._traces else []
+        for record in self._ways.recorders:
+            if record not in self._traces:
+                self._traces[record] = self._try("compare values", partial(record, contrast, self._guide.suspects))
+            if (traces := self._traces[record]) and (clues := _each_line_once(read(contrast, traces[0], traces[1]))):
+                return clues
+        return []
 
     def _findings(self) -> list[Clue]:
-        found = checkers.findings(self._failing, self.factor) if self.factor.checker else []
+        found = checkers.findings(self._failing, self.factor) if self.factor.checker and self._ways.has_c_tools else []
         return _each_line_once(finding_clues(found, self._experiments.sources))
 
     def _warnings(self, contrast: Contrast) -> list[Clue]:
-        options, differ = self._guide.warnings, self._guide.warnings_differ
+        options, differ = self._guide.warnings * self._ways.has_c_tools, self._guide.warnings_differ
         return self._try("read warnings", lambda: warning_clues(contrast, options, differ=differ)) if options else []
 
     def _try(self, what: str, find: Callable[[], Iterable[T]]) -> list[T]:

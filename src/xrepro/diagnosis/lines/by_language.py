@@ -1,0 +1,31 @@
+"""The ways of finding a line that each language has. All of them have the failure's stack and the compiler's error."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from xrepro.diagnosis.lines.clue import Clue, Contrast
+from xrepro.diagnosis.lines.trace_file import Trace
+from xrepro.diagnosis.lines.value_trace import trace_values
+
+# Gives the passing cell's trace and the failing one's, which origins.py ranks. The string is the guide's `suspects`.
+Recorder = Callable[[Contrast, str], tuple[Trace, Trace]]
+# Gives lines that an experiment of its own proves, best first, or none. The string is the factor's name.
+Prover = Callable[[Contrast, str], Iterable[Clue]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ways:
+    """A recorder or a prover raises NoClues if it cannot be used, and the next one is then tried."""
+
+    provers: tuple[Prover, ...] = ()  # these come first, and end the search if they name a line
+    recorders: tuple[Recorder, ...] = ()  # the first whose traces name a line is the last to run
+    has_c_tools: bool = False  # a C compiler's warnings, its checkers, and flags function by function
+
+
+# By the language's title.
+WAYS = {
+    "C": Ways(recorders=(trace_values,), has_c_tools=True),
+    "Rust": Ways(),
+    "Go": Ways(),
+    "Python": Ways(recorders=(trace_values,), has_c_tools=True),  # for its extensions
+}
