@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
-from xrepro.languages.dependencies import Dependencies, Steps
+from xrepro.languages.dependencies import Dependencies, PackageFile, Steps
 from xrepro.languages.suite_events import TestEvent
 from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash, Frame, Thread
@@ -116,6 +116,10 @@ class Builds(ABC):
     def dependencies(self, source: Path | None, steps: Steps) -> Dependencies:
         """Gets what building `source` needs, or a lone file if it is None. Builds and runs are given the result."""
         return Dependencies()
+
+    def package_file(self, tree: Path, name: str) -> PackageFile | None:
+        """The dependency that a file is in. `tree` is a share from `dependencies`, or a source that vendors some."""
+        return None
 
     def programs(self, cell: Cell) -> dict[str, str]:
         """Scripts for the front of each job's PATH, by name.

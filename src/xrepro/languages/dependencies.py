@@ -4,15 +4,21 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from xrepro.hosts.contract import Share
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
+from xrepro.model.package import Package
 from xrepro.model.project import GitSource
 
 if TYPE_CHECKING:
     from xrepro.languages.contract import Language
+
+
+class PackageFile(NamedTuple):
+    package: Package
+    path: str  # within the package
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Literal
 from xrepro.model.case import Outcome
 from xrepro.model.failure import Match
 from xrepro.model.hosting import Execution, Via
+from xrepro.model.package import Package
 from xrepro.model.preset import DifferenceResult
 
 
@@ -21,12 +22,13 @@ class Cause:
 
 @dataclass(frozen=True, kw_only=True)
 class Location:
-    file: str  # relative to the project or the case
+    file: str  # relative to the package, or else to the project or the case
     line: int
     function: str | None = None
     evidence: str  # one sentence, with `code` between backticks
     confirmed: bool = False  # changing this place alone changed the result
     source: dict[int, str] = field(default_factory=dict)  # a few lines around `line`, by number
+    package: Package | None = None  # the dependency that the file is in
 
 
 @dataclass(frozen=True, kw_only=True)

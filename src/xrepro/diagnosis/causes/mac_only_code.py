@@ -70,7 +70,7 @@ def _programs(built: BuiltCase) -> Iterator[Path]:
 
 def _lines(program: Path, built: BuiltCase, sources: Sources) -> Iterator[tuple[Line, range]]:
     for path, number, addresses in code_lines(program, tuple(_own_trees(built))):
-        if line := sources.line(path, number):
+        if (line := sources.line(path, number)) and not line.package:
             yield line, addresses
 
 

@@ -110,7 +110,8 @@ def _places(found: Explanation) -> list[str]:
 
 def _place(location: Location) -> str:
     inside = f" in {location.function}" if location.function else ""
-    return f"{location.file}:{location.line}{inside}{' (confirmed)' * location.confirmed}"
+    package = f" of {location.package}" if location.package else ""
+    return f"{location.file}:{location.line}{package}{inside}{' (confirmed)' * location.confirmed}"
 
 
 def _source(location: Location) -> list[str]:

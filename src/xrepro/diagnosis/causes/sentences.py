@@ -80,6 +80,7 @@ def location(clue: Clue, failing: FailingCell, factor: Factor, contrast: Contras
     return Location(
         file=clue.line.file,
         line=clue.line.number,
+        package=clue.line.package,
         function=clue.function,
         evidence=f"{evidence}.",
         confirmed=bool(cure),
@@ -106,6 +107,10 @@ def _evidence(clue: Clue, failing: FailingCell, bad: str, good: str) -> str:
             return f"The program {_ending(failing.result)} here on {failing.cell.arch.name}"
         case "calling-frame":
             return f"It calls the function that {_ending(failing.result)}"
+        case "calls-dependency":
+            return "This line calls the dependency that fails"
+        case "is-rejected":
+            return "A dependency rejects what this line gives it"
         case "run-ends":
             return f"With the same values so far, the program stops at this line {bad}, but gets past it {good}"
         case "instructions-differ":
@@ -232,7 +237,7 @@ def _verdict(found: Cause, cell: Cell) -> str:
 
 def _best_line(best: Location, *others: Location) -> str:
     inside = f", in `{best.function}`" if best.function else ""
-    place = f"`{best.file.replace('`', chr(39))}:{best.line}`{inside}"
+    place = f"`{best.file.replace('`', chr(39))}:{best.line}`{f' of {best.package}' if best.package else ''}{inside}"
     # The experiment confirms a function, and so a line only if no other line of it is in question.
     has_rival = any((other.file, other.function) == (best.file, best.function) for other in others)
     return f"{'The line is' if best.confirmed and not has_rival else 'Look first at'} {place}. {best.evidence}"

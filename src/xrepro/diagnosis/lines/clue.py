@@ -12,7 +12,7 @@ from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash
 from xrepro.model.result import Refusal
 
-Sign = Literal["innermost-frame", "calling-frame", "run-ends", "instructions-differ"]
+Sign = Literal["innermost-frame", "calling-frame", "calls-dependency", "is-rejected", "run-ends", "instructions-differ"]
 
 
 class CompilerSays(NamedTuple):

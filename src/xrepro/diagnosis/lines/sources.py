@@ -6,56 +6,74 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from xrepro.controller.file_trees import regular_files
+from xrepro.controller.file_trees import inside, regular_files
+from xrepro.languages.table import LANGUAGES
+from xrepro.model.package import Package
 from xrepro.model.suffixes import HEADERS, SOURCES
 
 _CONTEXT = 2
 _LINE_LENGTH = 200
 _LARGEST = 32 << 20
 _SUFFIXES = (*SOURCES, *HEADERS, ".rs", ".go", ".pyx")
+_SYSTEM = ("/usr/", "/rustc/", "/rust/deps/")
 _DIRECTIVE = re.compile(r'\s*#\s*line\s+(\d+)\s+"([^"]+)"')
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Line:
-    file: str  # relative to the project or the case
+    file: str  # relative to the package, or else to the project or the case
     number: int
+    package: Package | None = None  # the dependency that it is in
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.number}"
+        return f"{self.file}:{self.number}" + (f" of {self.package}" if self.package else "")
+
+    def __lt__(self, other: "Line") -> bool:
+        return (str(self.package or ""), self.file, self.number) < (str(other.package or ""), other.file, other.number)
+
+
+class _File(NamedTuple):
+    name: str
+    package: Package | None
+    copy: Path  # on this machine
 
 
 class Sources:
     def __init__(self, trees: Mapping[str, Path], dependencies: Sequence[str] = ()) -> None:
         """`trees` are the built case, the built project and then the dependencies, by their paths in the cell."""
-        self._foreign = ("/usr/", *dependencies)
-        self._files: dict[str, Path] = {}  # by the path in the cell
-        self._names: dict[str, str] = {}
-        for number, (place, tree) in enumerate(trees.items()):
-            for name in regular_files(tree) if place not in dependencies else ():
-                self._files[place + name] = tree / name
-                self._names[place + name] = name.partition("/")[2] if number else name  # less src/ or build/
-        self._shown: dict[str, Path] = {}
+        self._trees, self._dependencies = trees, tuple(dependencies)
+        self._files: dict[str, Path] = {  # the case's and the project's, by the path in the cell
+            place + name: tree / name
+            for place, tree in trees.items()
+            if place not in dependencies
+            for name in regular_files(tree)
+        }
+        self._shown: dict[tuple[str, Package | None], Path] = {}
         self._texts: dict[Path, list[str]] = {}
-        self._paths: dict[str, str | None] = {}
+        self._paths: dict[str, _File | None] = {}
 
     def line(self, path: str | None, number: int | None) -> Line | None:
-        """None for a place that is not the project's or the case's own."""
+        """None for a place that is in neither the case, the project nor a dependency, such as a standard library."""
         if not path or not number:
             return None
         if path not in self._paths:
-            self._paths[path] = self._find(posixpath.normpath(path))
+            self._paths[path] = self._file(self._find(posixpath.normpath(path)))
         found = self._paths[path]
-        if not found and not path.startswith(self._foreign):
-            found, number = self._through_directives(posixpath.basename(path), number)
+        if not found and not path.startswith((*_SYSTEM, *self._dependencies)):
+            named, number = self._through_directives(posixpath.basename(path), number)
+            found = self._file(named)
         if not found:
             return None
-        self._shown[self._names[found]] = self._files[found]
-        return Line(self._names[found], number)
+        self._shown[found.name, found.package] = found.copy
+        return Line(found.name, number, found.package)
+
+    def text(self, line: Line) -> str:
+        return self.around(line).get(line.number, "")
 
     def around(self, line: Line) -> dict[int, str]:
-        lines = self._lines(self._shown[line.file])
+        lines = self._lines(self._shown[line.file, line.package])
         numbers = range(max(1, line.number - _CONTEXT), min(len(lines), line.number + _CONTEXT) + 1)
         return {number: lines[number - 1].rstrip()[:_LINE_LENGTH] for number in numbers}
 
@@ -64,17 +82,42 @@ class Sources:
         scripts = (path for path in self._files if also_python and path.endswith(".py") and "/.venv/" not in path)
         return any(wanted.search(self._files[path].read_bytes()) for path in (*self._sources, *scripts))
 
+    def _file(self, path: str | None) -> _File | None:
+        for number, (place, tree) in enumerate(self._trees.items()):
+            if path and path.startswith(place) and (copy := inside(tree, name := path.removeprefix(place))):
+                for language in LANGUAGES.values():
+                    if found := language.builds.package_file(tree, name):
+                        return _File(found.path, found.package, copy)
+                if place not in self._dependencies:
+                    return _File(name.partition("/")[2] if number else name, None, copy)  # less src/ or build/
+        return None
+
     def _find(self, path: str) -> str | None:
-        if path in self._files:
+        if path in self._files or path.startswith(self._dependencies):
             return path
-        if path.startswith(self._foreign):
+        if path.startswith(_SYSTEM):
             return None
         # A relative path, or one from a build in another folder: the file that shares most of its end.
         parts = path.split("/")
         for start in range(len(parts)):
-            if matches := [each for each in self._files if each.endswith("/" + "/".join(parts[start:]))]:
+            end = "/" + "/".join(parts[start:])
+            if matches := [each for each in self._files if each.endswith(end)]:
                 return min(matches, key=len)
+            # Dependencies have so many files that a part of a path, or one that two of them have, proves nothing.
+            matches = [each for each, name in self._named.get(parts[-1], ()) if end == f"/{name}" or not start]
+            if len(matches := [each for each in matches if each.endswith(end)]) == 1:
+                return matches[0]
         return None
+
+    @cached_property
+    def _named(self) -> dict[str, list[tuple[str, str]]]:
+        """The dependencies' files by their last names: the path in the cell, and that in their tree."""
+        found: dict[str, list[tuple[str, str]]] = {}
+        for place in self._dependencies:
+            for name in regular_files(self._trees[place]):
+                if name.endswith((*_SUFFIXES, ".py")):
+                    found.setdefault(posixpath.basename(name), []).append((place + name, name))
+        return found
 
     def _through_directives(self, name: str, number: int) -> tuple[str | None, int]:
         """An amalgamation's `#line` names files that it was made from, and which may not be shipped."""

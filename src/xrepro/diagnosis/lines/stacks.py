@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
 from xrepro.diagnosis.lines.clue import Clue, CompilerSays, Sign
-from xrepro.diagnosis.lines.sources import Sources
+from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.model.crash import Crash, Frame
 from xrepro.model.result import Refusal, Result
 from xrepro.readers.signatures.crash_signature import function_name, own_frames
@@ -14,10 +15,23 @@ CHECKERS = {"ubsan": "UBSan", "asan": "AddressSanitizer", "tsan": "ThreadSanitiz
 # A function that only reports an error is never where it arose.
 _REPORTS_ERRORS = re.compile(r"(?i)(^|_)(err(or)?|fatal|panic|die|abort|fail(ed)?|assert|exit)[\dfv]?($|_)")
 _COMPILER_ERROR = re.compile(r"(.+?):(\d+)(?::\d+)?: (?:fatal )?error: (.+)")
+_CHECKS = re.compile(r"(?i)(?<![a-z])(assert|(testing|testify|gomega|quicktest|gotest|hamcrest|expects?)(?![a-z]))")
+# These blame the caller. Python's `assert`, `unreachable!` and the like blame the code that they stand in.
+_REJECTS = re.compile(
+    r"\s*(raise (?!(NotImplemented|Import|OS|Runtime|System|Assertion)Error)\w|(.*=> )?(panic!?|assert(_eq|_ne)?!)\()"
+)
+_ENTRANCE = 3  # frames
+_LITERAL = re.compile(r"""\b[bfr]?(?=["'])|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|(#|//).*|\b(?i:true|false|none|nil)\b""")
+_VARIABLE = re.compile(r"\b[A-Za-z_]\w*\b(?![(!=.:])|\w\(\)[,)]")
+
+
+class _Call(NamedTuple):
+    line: Line
+    function: str | None
 
 
 def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
-    """The innermost line of the program's own, and its caller."""
+    """The line where the program stops, and then the line of its own that leads there."""
     crash = result.crashes[0] if result.crashes else None
     if crash and crash.reader in CHECKERS:
         yield from finding_clues([crash], sources)
@@ -26,7 +40,13 @@ def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
     if not panics(result) and (not crash or crash.signal == "SIGABRT"):  # the program chose to stop
         reporters = takewhile(lambda frame: _REPORTS_ERRORS.search(frame.function or ""), frames[:-1])
         frames = frames[len(list(reporters)) :]
-    yield from _clues(frames, sources, ["innermost-frame", "calling-frame"])
+    inner, own = _split(frames, sources)
+    if not inner or _only_checks(inner, own):
+        yield from _with_evidence(own, ["innermost-frame", "calling-frame"])
+    elif own and _rejects_a_value(inner, own[0], sources):
+        yield from _with_evidence([own[0], inner[0]], ["is-rejected", "innermost-frame"])
+    else:
+        yield from _with_evidence([inner[0], *own], ["innermost-frame", "calls-dependency"])
 
 
 def panics(result: Result) -> bool:
@@ -35,12 +55,12 @@ def panics(result: Result) -> bool:
 
 def finding_clues(findings: Sequence[Crash], sources: Sources) -> Iterator[Clue]:
     for finding in findings:
-        yield from _clues(own_frames(finding.frames), sources, [finding])
+        yield from _innermost(finding.frames, sources, finding)
 
 
 def refusal_clues(result: Result, rule: str, sources: Sources) -> Iterator[Clue]:
     for refusal in (each for each in result.refusals if each.rule == rule):
-        yield from _clues(own_frames(refusal.frames), sources, [refusal])
+        yield from _innermost(refusal.frames, sources, refusal)
 
 
 def error_clues(result: Result, sources: Sources) -> Iterator[Clue]:
@@ -50,7 +70,33 @@ def error_clues(result: Result, sources: Sources) -> Iterator[Clue]:
         yield Clue(line, None, CompilerSays(error[3], "error"))
 
 
-def _clues(frames: Sequence[Frame], sources: Sources, evidence: Sequence[Sign | Crash | Refusal]) -> Iterator[Clue]:
-    own = ((line, frame) for frame in frames if (line := sources.line(frame.path or frame.file, frame.line)))
-    for (line, frame), each in zip(own, evidence, strict=False):
-        yield Clue(line, function_name(frame) if frame.function else None, each)
+def _innermost(frames: Sequence[Frame], sources: Sources, evidence: Crash | Refusal) -> Iterator[Clue]:
+    inner, own = _split(own_frames(frames), sources)
+    return _with_evidence([*inner, *own], [evidence])
+
+
+def _split(frames: Sequence[Frame], sources: Sources) -> tuple[list[_Call], list[_Call]]:
+    """The dependencies' frames that the stack starts with, and the program's own."""
+    calls = [
+        _Call(line, function_name(frame) if frame.function else None)
+        for frame in frames
+        if (line := sources.line(frame.path or frame.file, frame.line))
+    ]
+    return list(takewhile(lambda call: call.line.package, calls)), [call for call in calls if not call.line.package]
+
+
+def _only_checks(inner: Sequence[_Call], own: Sequence[_Call]) -> bool:
+    """Whether the program has called an assertion library."""
+    entry = inner[-1]
+    return bool(own and _CHECKS.search(f"{entry.line.package}/{entry.line.file} {entry.function}"))
+
+
+def _rejects_a_value(inner: Sequence[_Call], caller: _Call, sources: Sources) -> bool:
+    """Whether a dependency chooses to stop near its entrance, given something that may differ between platforms."""
+    stops = _REJECTS.match(sources.text(inner[0].line)) and all(call.function != "<module>" for call in inner)
+    arguments = _LITERAL.sub("", sources.text(caller.line)).partition("(")[2]
+    return bool(stops and len(inner) <= _ENTRANCE and (")" not in arguments or _VARIABLE.search(arguments)))
+
+
+def _with_evidence(calls: Sequence[_Call], evidence: Sequence[Sign | Crash | Refusal]) -> Iterator[Clue]:
+    return (Clue(call.line, call.function, each) for call, each in zip(calls, evidence, strict=False))

@@ -18,8 +18,8 @@ from xrepro.languages.contract import (
     changes_c_only,
     optimisation,
 )
-from xrepro.languages.dependencies import Dependencies, Steps
-from xrepro.languages.go import frames, modules, suite_failures, suite_logs, tracebacks
+from xrepro.languages.dependencies import Dependencies, PackageFile, Steps
+from xrepro.languages.go import frames, modules, packages, suite_failures, suite_logs, tracebacks
 from xrepro.languages.suite_events import TestEvent
 from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash, Frame
@@ -109,6 +109,9 @@ class GoBuilds(Builds):
 
     def dependencies(self, source: Path | None, steps: Steps) -> Dependencies:
         return modules.prepare(source, steps, _gcflags(steps.cell))
+
+    def package_file(self, tree: Path, name: str) -> PackageFile | None:
+        return packages.package_file(tree, name)
 
     def programs(self, cell: Cell) -> dict[str, str]:
         return {name: (_HERE / "scripts" / file).read_text(encoding="utf-8") for name, file in _SCRIPTS.items()}

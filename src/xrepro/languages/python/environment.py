@@ -54,7 +54,7 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
         LAYOUT: _frame_layout(packages),
     }
     set_up = f'rm -rf "$VIRTUAL_ENV"; xrepro-venv "$VIRTUAL_ENV" {shlex.join([interpreter, *map(steps.place, others)])}'
-    return Dependencies((*shares, *others), env, set_up + install)
+    return Dependencies((*shares, *others, *packages.built.get("packages", ())), env, set_up + install)
 
 
 def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tuple[list[Share], Dependencies]:

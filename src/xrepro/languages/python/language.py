@@ -15,8 +15,8 @@ from xrepro.languages.contract import (
     Runtime,
     Settings,
 )
-from xrepro.languages.dependencies import Dependencies, Steps
-from xrepro.languages.python import in_rust, project_files, stacks
+from xrepro.languages.dependencies import Dependencies, PackageFile, Steps
+from xrepro.languages.python import in_rust, installed, project_files, stacks
 from xrepro.languages.python.lone_files import runner_of
 from xrepro.languages.python.programs import programs
 from xrepro.languages.python.suite_log import read_log
@@ -97,6 +97,9 @@ class PythonBuilds(Builds):
         from xrepro.languages.python.environment import make_environment  # slow to import, and few commands need it
 
         return make_environment(source, steps)
+
+    def package_file(self, tree: Path, name: str) -> PackageFile | None:
+        return installed.package_file(tree, name)
 
     def programs(self, cell: Cell) -> dict[str, str]:
         return programs()

@@ -19,6 +19,7 @@ from xrepro.languages.dependencies import Step, Steps
 from xrepro.languages.python import repositories
 from xrepro.languages.python.in_rust import crate_folder, workspace_of
 from xrepro.languages.python.index import index_settings
+from xrepro.languages.python.installed import WHEEL_SOURCE
 from xrepro.languages.python.programs import programs
 from xrepro.languages.python.project_files import LEGACY_BACKEND, package_file, strings, table, text_of, toml_of
 from xrepro.languages.python.requirements import Metadata, Wishes, name_of
@@ -46,6 +47,7 @@ class Interpreter:
 class PythonPackages:
     steps: Steps
     shares: tuple[Share, ...] = ()  # for every step
+    built: dict[str, list[Share]] = field(default_factory=dict)  # the wheels that were built for each environment
     _building: list[str] = field(default_factory=list)
 
     @cached_property
@@ -99,6 +101,7 @@ class PythonPackages:
             )
             found = self.steps.fetch(step, lambda: index_settings(self.steps))
             if not (found.path / "sdist").is_dir():
+                self.built[name] = list(wheels.values())
                 return found
             release = _release(found.path / "sdist")
             if release in (*wheels, *self._building):
@@ -135,7 +138,9 @@ class PythonPackages:
 
     def run_hook(self, step: Step, hook: str) -> Share:
         what = step.what if hook == "wheel" else f"the metadata of {step.what}"
-        return self.steps.build(replace(step, command=f'{step.command}\nxrepro-backend {hook} "$OUT"', what=what))
+        unwanted = f"{WHEEL_SOURCE}/target" if hook == "wheel" else WHEEL_SOURCE  # cargo's folder is large
+        command = f'{step.command}\nxrepro-backend {hook} "$OUT"\nrm -rf "$OUT/{unwanted}"'
+        return self.steps.build(replace(step, command=command, what=what))
 
     def _from_git(self, url: str, name: str) -> Share:
         source = repositories.from_url(url)
@@ -153,7 +158,11 @@ class PythonPackages:
         if crate_folder(source / folder) and not self.steps.ask("command -v xrepro-cargo-fetch || :"):
             remedy = "It has no wheel here. Use a cell with a Debian release, where xrepro builds it"
             raise UnfitCompiler(Demand("rust", "", release), "none", remedy)
-        command = f'cp -pR "{self.steps.place(sdist)}/{top}/." .; cd ./{shlex.quote(folder)}'
+        # It is built beside its wheel and kept, since an extension's frames name these files.
+        command = (
+            f'SRC="$OUT/{WHEEL_SOURCE}"; cp -pR "{self.steps.place(sdist)}/{top}/." "$SRC"; '
+            f'cd "$SRC"/{shlex.quote(folder)}'
+        )
         step = Step(name=name, key="", command=command, what=release, shares=[sdist])
         self._building.append(release)
         step = self.backend(source / folder, with_crates(step, source, folder, self.steps.on(source)))

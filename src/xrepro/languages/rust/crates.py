@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from xrepro.controller.file_trees import read_tail
-from xrepro.languages.dependencies import Dependencies, Step, Steps
+from xrepro.languages.dependencies import Dependencies, PackageFile, Step, Steps
 from xrepro.languages.rust.cargo_settings import index_settings, is_vendored, project_settings
+from xrepro.model.package import Package
 from xrepro.toolchains.demands import Demand, numbers, require
 
 _EDITIONS = {"2015": "1.0", "2018": "1.31", "2021": "1.56", "2024": "1.85"}
@@ -37,6 +38,16 @@ def fetch_crates(source: Path, steps: Steps) -> Dependencies:
         manifests |= {str(path): _table(path) for path in sorted(crates.path.glob("vendor/*/Cargo.toml"))}
     _require_for_packages(list(manifests.values()), rustc, key, found, steps)
     return found
+
+
+def package_file(tree: Path, name: str) -> PackageFile | None:
+    """`cargo vendor` leaves a checksum at the top of each crate."""
+    for folder in reversed(Path(name).parents):
+        if (tree / folder / ".cargo-checksum.json").is_file():
+            about = _within(_table(tree / folder / "Cargo.toml"), "package")
+            package = Package(str(about.get("name", folder.name)), str(about.get("version", "0.0.0")))
+            return PackageFile(package, str(Path(name).relative_to(folder)))
+    return None
 
 
 def demands(source: Path) -> Iterator[Demand]:

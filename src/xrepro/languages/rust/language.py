@@ -16,7 +16,7 @@ from xrepro.languages.contract import (
     changes_c_only,
     optimisation,
 )
-from xrepro.languages.dependencies import Dependencies, Steps
+from xrepro.languages.dependencies import Dependencies, PackageFile, Steps
 from xrepro.languages.rust import frames, panics, suite_journal
 from xrepro.languages.suite_events import TestEvent
 from xrepro.model.cell import Cell
@@ -108,6 +108,11 @@ class RustBuilds(Builds):
         if not source or not RUST.detection.build_file(source):
             return Dependencies()
         return with_compiled_crates(fetch_crates(source, steps), source, steps)
+
+    def package_file(self, tree: Path, name: str) -> PackageFile | None:
+        from xrepro.languages.rust.crates import package_file
+
+        return package_file(tree, name)
 
     def programs(self, cell: Cell) -> dict[str, str]:
         shell = {name: _script("toolchain.sh") + _script(file).partition("\n")[2] for name, file in _SCRIPTS.items()}

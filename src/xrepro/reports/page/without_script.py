@@ -37,7 +37,7 @@ def _explanation(run: Run, found: Explanation) -> Iterator[str]:
     for text in filter(None, (found.answer, *(cause.text for cause in found.causes), found.remedy, *found.notes)):
         yield _element("p", text)
     for place in found.locations:
-        yield _element("h2", f"{place.file}:{place.line}")
+        yield _element("h2", f"{place.file}:{place.line}" + (f" of {place.package}" if place.package else ""))
         yield _element("p", place.evidence)
         lines = (f"{'>' if number == place.line else ' '} {number:5}  {text}" for number, text in place.source.items())
         yield _element("pre", "\n".join(lines))

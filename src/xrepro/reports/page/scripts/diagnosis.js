@@ -15,7 +15,8 @@ function cellLink(cell) {
 }
 
 function locationView(place) {
-  const title = [element("code", {}, `${place.file}:${place.line}`), place.function && quiet(` in ${place.function}`)];
+  const owner = place.package && ` of ${place.package.name} ${place.package.version}`;
+  const title = [element("code", {}, `${place.file}:${place.line}`), owner, place.function && quiet(` in ${place.function}`)];
   return element(
     "div",
     { class: "location" },
