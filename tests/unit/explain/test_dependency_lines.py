@@ -92,5 +92,5 @@ def test_a_dependency_comes_first_unless_it_only_objects(sources, inner, number,
 
 def test_the_package_is_shown():
     location = Location(file="clock/at.py", line=1, evidence="It stops.", package=CLOCK)
-    found = Explanation(cell="cell", case="case", status="explained", locations=(location,))
+    found = Explanation(cell="cell", case="case", status="explained", locations=(location,), answer="It fails.")
     assert all("clock/at.py:1 of my-clock 3.0" in show(found) for show in (as_summary, as_markdown))
