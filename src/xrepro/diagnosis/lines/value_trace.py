@@ -41,7 +41,11 @@ def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     trait = _TRAIT if cells[0].arch == cells[1].arch else replace(_TRAIT, cflags=_ALIKE)
     with ThreadPoolExecutor() as pool:
         passing, failing = pool.map(lambda cell: build_variant(contrast, cell, trait), cells)
+    return compare_runs(contrast, passing, failing, suspects)
 
+
+def compare_runs(contrast: Contrast, passing: Reproducer, failing: Reproducer, suspects: str) -> tuple[Trace, Trace]:
+    """Runs two builds that have the calls of events.c."""
     first = _traced(passing, None, _PASSING_SECONDS, wanted=("pass", "hang"))
     # What differs between two passing runs means nothing. So that addresses do, this one has them at random.
     shuffled = replace(passing, environment=replace(passing.environment, fixed_addresses=None))
@@ -91,7 +95,7 @@ def _traced(
                 if (outcome := outcome_in(reproducer, seen)) not in wanted:
                     continue
                 if not (file := seen.folder / "logs/.values").is_file():
-                    raise NoClues(f"it ran no C or C++ that was built here, or it hangs in a VM on {cell.arch.name}")
+                    raise NoClues(f"it ran no code that was built here, or it hangs in a VM on {cell.arch.name}")
                 return _TracedRun(read_trace(file, cell.arch.byte_order), outcome, seen.end.microseconds / 1e6)
     did = "fails" if "pass" in wanted else "passes"
-    raise NoClues(f"built by clang with the trace, it {did} on {cell.arch.name}, so the values would say nothing")
+    raise NoClues(f"built with the trace, it {did} on {cell.arch.name}, so the values would say nothing")

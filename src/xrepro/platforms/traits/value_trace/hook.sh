@@ -1,6 +1,7 @@
 #!/bin/sh
 # Compiles each source by way of LLVM's text, in which instrument.awk adds the calls of events.c.
 : "${action=}"
+[ -d "$XREPRO_TRAITS/each_source" ] || return 0 # the trace is of another language
 # shellcheck source=/dev/null
 . "$XREPRO_TRAITS/each_source/sources.sh"
 untraced=$action

@@ -25,16 +25,16 @@ NR == FNR {
 { instruction() }
 
 END {
-    print "declare i32 @xrepro_value(ptr, i64, i32, i32)"
-    print "declare i32 @xrepro_narrow(ptr, i64, i32)"
-    print "declare i32 @xrepro_load(ptr, i64, ptr, i32)"
-    print "declare void @xrepro_store(ptr, i64, ptr, i32, i32)"
-    print "declare void @xrepro_copy(ptr, ptr, ptr, i64, i32)"
-    print "declare void @xrepro_output(i32, ptr, i64)"
-    print "declare void @xrepro_branch(ptr, i64, i32)"
-    print "declare void @xrepro_argument(i32, i32, ptr)"
-    print "declare i32 @xrepro_parameter(i32)"
-    print "declare void @xrepro_return(ptr, i64, i32)"
+    print "declare i32 @xrepro_value(ptr, i64, i32 zeroext, i32 zeroext)"
+    print "declare i32 @xrepro_narrow(ptr, i64, i32 zeroext)"
+    print "declare i32 @xrepro_load(ptr, i64, ptr, i32 zeroext)"
+    print "declare void @xrepro_store(ptr, i64, ptr, i32 zeroext, i32 zeroext)"
+    print "declare void @xrepro_copy(ptr, ptr, ptr, i64, i32 zeroext)"
+    print "declare void @xrepro_output(i32 zeroext, ptr, i64)"
+    print "declare void @xrepro_branch(ptr, i64, i32 zeroext)"
+    print "declare void @xrepro_argument(i32 zeroext, i32 zeroext, ptr)"
+    print "declare i32 @xrepro_parameter(i32 zeroext)"
+    print "declare void @xrepro_return(ptr, i64, i32 zeroext)"
     print "declare i32 @xrepro_result(ptr, i64)"
     printf "@xrepro.sites = private global { [%d x i32], [%d x i8] } { [%d x i32] [", sites * 6, text_bytes, sites * 6
     for (i = 0; i < sites; i++)
@@ -150,7 +150,11 @@ function site(kind, type, group,    place, form, bits, escapes) {
     return "ptr getelementptr (i8, ptr @xrepro.sites, i32 " sites++ * SITE_BYTES ")"
 }
 
+# An `invoke` has its labels and its place on a second line.
+function read_rest(    rest) { if (/^  (%[^ ]+ = )?invoke [^\n]*$/ && (getline rest) > 0) $0 = $0 "\n" rest }
+
 function instruction(    text, result, opcode, location) {
+    read_rest()
     printf "%s", entry
     entry = ""
     text = $0
@@ -225,7 +229,7 @@ function leave(opcode, text,    parts, type, value) {
     print "  call void @xrepro_" (opcode == "ret" ? "return(" site("return", type) : "branch(" site("branch", type)) ", i64 " value ", i32 " inputs[1] ")"
 }
 
-function call(opcode, result, text,    callee, head, count, parts, i, type, value, words) {
+function call(opcode, result, text,    callee, head, count, parts, i, type, value, words, landing, onward) {
     if (match(text, / asm [a-z ]*"[^"]*", "[^"]*"\(/) || match(text, "(@[-A-Za-z0-9_.$]+|@\"[^\"]*\"|" NAME ")\\(")) {
         head = substr(text, 1, RSTART - 1)
         callee = substr(text, RSTART + 1, RLENGTH - 2)
@@ -241,10 +245,14 @@ function call(opcode, result, text,    callee, head, count, parts, i, type, valu
         words = callee in declared && first_word(parts[i]) == "ptr" && value ~ /^[%@][-A-Za-z0-9_.$]+$/ ? value : "null"
         if (label_of(value) != 0 || words != "null") print "  call void @xrepro_argument(i32 " i ", i32 " label_of(value) ", ptr " words ")"
     }
+    if (opcode == "invoke" && match($0, /to label [^ ]+/)) { # its result is seen in a block of its own
+        onward = substr($0, RSTART + 3, RLENGTH - 3)
+        $0 = substr($0, 1, RSTART + 8) (landing = fresh()) substr($0, RSTART + RLENGTH) "\n" substr(landing, 2) ":"
+    }
     print
-    if (opcode == "invoke") return
     value = result != "" && type ~ SCALAR ? as_number(type, result) : 0
     label[result] = emit("call i32 @xrepro_result(" site("call", type) ", i64 " value ")")
+    if (onward != "") print "  br " onward
 }
 
 function output(callee, parts, count,    i, size, own) {
