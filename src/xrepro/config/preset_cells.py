@@ -86,10 +86,12 @@ def preset_cells(preset: Preset, catalog: Catalog, language: Language = C) -> Pr
         if difference.cell:
             return parse(difference.cell)
         cell = names.settled(_joined(base, replace(base, traits=names.traits.combination(difference.traits or "none"))))
+        cell = replace(cell, os=names.os.get(difference.system)) if difference.system else cell
         return replace(cell, profile=names.profile.get(difference.profile)) if difference.profile else cell
 
     refused: dict[Difference, str] = {}
-    cells = {each: cell_of(each) for each in preset.differences if each.cell or each.traits or each.profile}
+    covered_ones = (each for each in preset.differences if each.cell or each.traits or each.profile or each.system)
+    cells = {each: cell_of(each) for each in covered_ones}
     if language is not C:
         refused = {each: why for each, cell in cells.items() if (why := _refusal(each, cell, base, language, parse))}
         cells = {each: _with_meaning(cell, language, home) for each, cell in cells.items() if each not in refused}
@@ -103,6 +105,7 @@ def preset_cells(preset: Preset, catalog: Catalog, language: Language = C) -> Pr
         if is_checker(cell):
             return ()
         found = [replace(home, profile=cell.profile)]
+        found += [replace(home, os=cell.os)] if difference.system else []
         if not difference.alone:
             found += [base] * (not difference.cell) + [other for other in cells.values() if is_within(other, cell)]
             found += [alone[other] for other in alone if cells[other] == cell]
@@ -129,6 +132,8 @@ def _refusal(
     """A difference stays if anything is left of what it adds to the plain cell."""
     if difference.factor == "toolchain" and not language.uses_c_compiler:
         return f"{language.title} has a compiler of its own"
+    if difference.factor == "time-size" and not language.uses_c_compiler:
+        return f"{language.title}'s `time_t` has 32 bits on every release"
     if difference.alone or difference.cell:
         return language.refusal(parse(difference.alone) if difference.alone else cell)
     added = tuple(trait for trait in cell.traits if trait not in base.traits)

@@ -10,13 +10,14 @@ DifferenceOutcome = Literal["exposed", "flagged", "pass", "masked", "skipped", "
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """One way in which the machine is unlike x86_64 Linux. With no traits, profile or cell, nothing covers it."""
+    """One way in which the machine is unlike x86_64 Linux. Unless a key gives it a cell, nothing covers it."""
 
     factor: str
     says: str
     aliases: tuple[str, ...] = ()
     traits: str | None = None  # on top of the preset's cell; `none` is that cell itself
     profile: str | None = None  # in place of that cell's
+    system: str | None = None  # likewise
     cell: str | None = None  # another cell altogether; its architecture may be `native`
     comes_with: str = ""  # a regular expression for the ids of the plain cells that have it
     alone: str | None = None  # a cell with only this difference, where the one above has several

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xrepro.diagnosis.causes import checkers, emulation, last_resorts, mac_model, versions
+from xrepro.diagnosis.causes import checkers, emulation, last_resorts, mac_model, time_size, versions
 from xrepro.diagnosis.causes.arch_comparison import ArchComparison
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
@@ -24,6 +24,8 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
         _named_by_a_tool,
         _one_cure,
         _several_cures,
+        time_size.in_libc_crate,
+        time_size.in_interpreter,
         versions.version_alone,
         _machine_name,
         _provoked_on_the_neighbour,

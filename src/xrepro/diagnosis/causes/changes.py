@@ -68,8 +68,8 @@ def _apply(cell: Cell, name: str, change: CellChange, catalog: Catalog) -> Cell:
     if change.drop:
         cell = replace(cell, traits=_dropped(cell, change.drop, catalog))
     added = [catalog.traits[each] for each in change.trait.split("+")] if change.trait else []
-    if change.cflags:
-        added.append(Trait(name=f"x_{name}", cflags=change.cflags))
+    if change.cflags or change.env:
+        added.append(Trait(name=f"x_{name}", cflags=change.cflags, env=change.env))
     if change.renames:
         claims: dict[str, bool | int | str] = {"machine": "aarch64" if cell.arch.name == "x86_64" else "x86_64"}
         added.append(Trait(name=f"x_{name}", code=("machine_name",), only_linked=True, claims=claims))

@@ -11,6 +11,7 @@ from xrepro.model.crash import Crash
 _ByChange = Literal["cured", "cured-and-provoked", "cured-together", "provoked", "provoked-not-cured"]
 _ByTool = Literal["runtime-says", "found-at-crash", "found", "only-flagged"]
 _ByInference = Literal["pattern", "pattern-of-one", "argument-order", "may-hide-finding", "may-hide-fault"]
+_OfTime = Literal["cured-with-offset", "time-pattern"]
 _OnMac = Literal["only-on-mac", "other-on-linux"]
 _ByPlace = Literal["without-trait", "without-kernel", "real-kernel", "other-compiler", "other-system", "other-arch"]
 _ByEmulator = Literal["slow-emulator", "any-emulator"]
@@ -22,6 +23,7 @@ Basis = Literal[
     _ByPlace,
     _ByEmulator,
     _ByVersion,
+    _OfTime,
     _OnMac,
     "arch-or-qemu",
     "everywhere",

@@ -18,6 +18,8 @@ Stage = Literal[
     "reported",
     "symptom",
     "narrow",
+    "crate",
+    "release",
     "name",
     "checked",
     "pattern",
@@ -35,6 +37,7 @@ class CellChange:
     trait: str | None = None
     drop: str | None = None  # all, tracer, cpu, tied (to an architecture), or a fact that the traits claim
     cflags: str = ""
+    env: dict[str, str] = field(default_factory=dict)
     renames: bool = False  # `uname` gives another machine's name
     cpu: str = ""  # QEMU's model of a processor, which emulates even this machine's architecture
     assertions: bool | None = None

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -81,6 +81,12 @@ class Sources:
         wanted = re.compile(pattern.encode())
         scripts = (path for path in self._files if also_python and path.endswith(".py") and "/.venv/" not in path)
         return any(wanted.search(self._files[path].read_bytes()) for path in (*self._sources, *scripts))
+
+    def dependencies_mention(self, pattern: str, counts: Callable[[Package], bool] = bool) -> bool:
+        wanted = re.compile(pattern.encode())
+        found = (self._file(path) for files in self._named.values() for path, _ in files)
+        copies = (each.copy for each in found if each and each.package and counts(each.package))
+        return any(copy.stat().st_size <= _LARGEST and wanted.search(copy.read_bytes()) for copy in copies)
 
     def _file(self, path: str | None) -> _File | None:
         for number, (place, tree) in enumerate(self._trees.items()):

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -44,10 +45,14 @@ def package_file(tree: Path, name: str) -> PackageFile | None:
     """`cargo vendor` leaves a checksum at the top of each crate."""
     for folder in reversed(Path(name).parents):
         if (tree / folder / ".cargo-checksum.json").is_file():
-            about = _within(_table(tree / folder / "Cargo.toml"), "package")
-            package = Package(str(about.get("name", folder.name)), str(about.get("version", "0.0.0")))
-            return PackageFile(package, str(Path(name).relative_to(folder)))
+            return PackageFile(_package(tree / folder), str(Path(name).relative_to(folder)))
     return None
+
+
+@lru_cache(maxsize=1024)
+def _package(crate: Path) -> Package:
+    about = _within(_table(crate / "Cargo.toml"), "package")
+    return Package(str(about.get("name", crate.name)), str(about.get("version", "0.0.0")))
 
 
 def demands(source: Path) -> Iterator[Demand]:

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/utsname.h>
+#include <time.h>
 #include <unistd.h>
 #ifdef MAP_JIT
 #include <pthread.h>
@@ -33,6 +34,7 @@ int main(void) {
     printf("kernel %s\n", system.release);
     printf("byte_order %s\n", order.first ? "little" : "big");
     printf("word_size %d\n", (int)sizeof(void *) * 8);
+    printf("time_size %d\n", (int)sizeof(time_t) * 8);
     printf("address_bits %d\n", 64 - __builtin_clzll((size_t)__builtin_frame_address(0) | (size_t)code));
     printf("page_size %ld\n", page);
     printf("char_signed %s\n", minus_one < 0 ? "true" : "false");
