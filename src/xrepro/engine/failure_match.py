@@ -37,6 +37,7 @@ class SoughtFailure:
             return max(rates)
         signatures = set(map(without_line, (result.failure.signature, *result.failure.parts)))
         is_there = self.signature in signatures or (self.rules == 1 and old_results.shows(result, self.signature))
+        is_there = is_there or old_results.names_main_thread(result, self.signature)
         return result.counts.get(self.outcome, 1) if is_there else 0
 
 

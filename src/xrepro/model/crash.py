@@ -26,6 +26,17 @@ class Thread:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Wait:
+    """What one thread of a deadlock waits for."""
+
+    thread_id: int | None
+    on: Literal["lock", "join"]
+    lock: str | None = None  # its variable, or else its address
+    holder: int | None = None  # the thread that holds the lock, or that is joined
+    frame: Frame | None = None  # the program's own call that waits
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Crash:
     """A dead process, or a hung one if `signal` is None. Paths are relative to the run's folder."""
 
@@ -50,6 +61,7 @@ class Crash:
     waiters: tuple[Thread, ...] = ()  # the processes that only wait for this hang, by pid and program
     thread_id: int | None = None  # of the thread that `frames` are from
     thread_name: str | None = None
+    deadlock: tuple[Wait, ...] = ()
 
     def on(self, thread: Thread) -> Self:
         """With this as the faulting or hung thread."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from xrepro.model.crash import Crash, Frame, Thread
+from xrepro.model.crash import Crash, Frame, Thread, Wait
 from xrepro.model.failure import Failure
 from xrepro.readers.signatures.crash_signature import own_frames
 from xrepro.reports.text import clip, one_line
@@ -55,15 +55,33 @@ def top_frames(frames: Sequence[Frame], limit: int) -> list[str]:
 def brief(crash: Crash, frames: int) -> list[str]:
     message = clip(crash.message.strip(), 600).split("\n")[:6] if crash.message else []
     notes = [f"note: {one_line(note, 600)}" for note in crash.notes]
+    is_hang = not crash.signal and crash.reader in ("core", "tests")
     return [
         *message,
         *_operands(crash),
         *top_frames(crash.frames, frames),
         *_other_half(crash),
-        *(other_threads(crash.threads) if not crash.signal and crash.reader in ("core", "tests") else ()),
+        *(deadlock(crash) or (other_threads(crash.threads) if is_hang else ())),
         *_waiters(crash),
         *notes,
     ]
+
+
+def deadlock(crash: Crash) -> list[str]:
+    lines = [one_line(_wait(each), 500) for each in crash.deadlock]
+    more = [f"... {count(len(lines) - _THREADS, 'more thread')}"] * (len(lines) > _THREADS)
+    return ["deadlock:", *indent(lines[:_THREADS] + more)] if lines else []
+
+
+def _wait(wait: Wait) -> str:
+    frame, holder = wait.frame, "it" if wait.holder == wait.thread_id else f"thread {wait.holder}"
+    if wait.on == "join":
+        what = f"joins thread {wait.holder}"
+    else:
+        what = f"waits for {f'the lock {wait.lock}' if wait.lock else 'a lock'}"
+        what += f", which {holder} holds," if wait.holder else ""
+    code = frame and frame.source.get(frame.line or 0, "").strip()
+    return f"thread {wait.thread_id} {what}" + (f" in {locate(frame)}" if frame else "") + (f": {code}" if code else "")
 
 
 def _other_half(crash: Crash) -> list[str]:
@@ -90,7 +108,7 @@ def failure_lines(failure: Failure) -> list[str]:
 
 
 def other_threads(threads: Sequence[Thread]) -> list[str]:
-    """Where each of a deadlock's threads stands in the program's own code."""
+    """Where each of a hang's other threads stands in the program's own code."""
     stuck = [(thread, own[0]) for thread in threads if (own := own_frames(thread.frames)) and own[0].file]
     lines = [one_line(f"{_thread_title(thread)} {locate(frame)}", 500) for thread, frame in stuck[:_THREADS]]
     return lines + [f"... {count(len(stuck) - _THREADS, 'more thread')}"] * (len(stuck) > _THREADS)
@@ -98,7 +116,7 @@ def other_threads(threads: Sequence[Thread]) -> list[str]:
 
 def complete(crash: Crash) -> list[str]:
     lines = [crash.message.strip()] if crash.message else []
-    lines += _operands(crash)
+    lines += _operands(crash) + deadlock(crash)
     facts = {
         "program": crash.program,
         "pid": crash.pid,

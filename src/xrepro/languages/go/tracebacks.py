@@ -23,6 +23,7 @@ _REGISTERS = re.compile(r"(\s*\w+ +0x[0-9a-f]+)*\s*")
 # What may follow the death of the program that failed the run.
 _AFTERWARDS = re.compile(r"\Z|exit status \d|FAIL\b|g?make\b|Aborted|qemu: ")
 _FAULT = re.compile(r"\[signal (SIG\w+).* pc=(0x\w+)|^PC=(0x\w+)", re.MULTILINE)
+_JOINS = ("testing.(*T).Parallel", "testing.(*T).Run", "sync.(*WaitGroup).Wait")
 _FATAL = {"all goroutines are asleep": "deadlock", "stack overflow": "stack-overflow", "no goroutines": "deadlock"}
 
 
@@ -113,14 +114,14 @@ def _panic(words: str, goroutines: list[Thread]) -> Panic | None:
 
 
 def _own(goroutines: Sequence[Thread]) -> list[Thread]:
-    """Without the runtime's and the harness's. Tests that only wait for other tests come last."""
+    """Without the runtime's and the harness's. Those that only wait for others to end come last."""
     own = (each for each in goroutines if not all(map(is_runtime, each.frames)))
-    return sorted(own, key=_waits_for_tests)[:_MOST_GOROUTINES]
+    return sorted(own, key=_joins)[:_MOST_GOROUTINES]
 
 
-def _waits_for_tests(goroutine: Thread) -> bool:
+def _joins(goroutine: Thread) -> bool:
     callees = takewhile(is_runtime, goroutine.frames)
-    return any(frame.function in ("testing.(*T).Parallel", "testing.(*T).Run") for frame in callees)
+    return any(frame.function in _JOINS for frame in callees)
 
 
 def _goroutines(text: str, position: int) -> tuple[list[Thread], int]:

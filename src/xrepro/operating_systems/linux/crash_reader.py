@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from xrepro.operating_systems.linux.sysroot import keep_programs, keep_symbols
 from xrepro.readers.messages import assertion_text
 from xrepro.readers.signatures.crash_signature import asserted, own_frames
 from xrepro.steps.evidence.crash_folder import CORE, SYSROOT, place_in
-from xrepro.steps.evidence.crash_reader import CRASH_SIGNALS, CrashReader, ExaminedProcess
+from xrepro.steps.evidence.crash_reader import CRASH_SIGNALS, CrashReader, ExaminedProcess, Futex
 from xrepro.steps.evidence.file_store import FileStore
 from xrepro.steps.execute.events import Event, Observation
 from xrepro.steps.execute.supervisor import SNAPSHOT_BYTES, SNAPSHOTS
@@ -74,8 +74,9 @@ class LinuxCrashReader(CrashReader):
             sysroot=store.relative(folder / SYSROOT),
             notes=() if event.whole else (f"the core was cut at its cap of {SNAPSHOT_BYTES >> 20} MiB",),
         )
+        words = _slept_on(seen, event, image)
         try:
-            stacks = self.in_own_terms(self._read_stacks(seen, event, watched, folder, executable))
+            stacks = self.in_own_terms(self._read_stacks(seen, event, watched, folder, executable, words.values()))
         except InfrastructureError as error:
             return ExaminedProcess(replace(crash, notes=(*crash.notes, f"no backtrace: {error}")))
         states = {tid: thread.state for tid, thread in watched.items()}
@@ -86,7 +87,8 @@ class LinuxCrashReader(CrashReader):
         is_fault = event.signal == "SIGSEGV" or (event.signal == "SIGBUS" and self.runner.cell.target.is_apple)
         if is_fault and not stacks.overwritten and overflowed(image, stacks):
             crash = replace(crash, kind="stack-overflow")
-        return ExaminedProcess(crash, sampled=stacks.sampled)
+        futexes = {tid: _futex(image, at, stacks.variables.get(at, hex(at))) for tid, at in words.items()}
+        return ExaminedProcess(crash, sampled=stacks.sampled, futexes=futexes)
 
     def keep_program(self, image: ProcessImage, snapshot: Snapshot, sysroot: Path, store: FileStore) -> str:
         """With its libraries. Returns its path in the cell."""
@@ -108,9 +110,15 @@ class LinuxCrashReader(CrashReader):
                         yield Crash(signal=signal, pid=int(pid), program=programs.get(pid), reader="strace")
 
     def _read_stacks(
-        self, seen: Observation, event: Event, watched: dict[int, Event], folder: Path, executable: Path
+        self,
+        seen: Observation,
+        event: Event,
+        watched: dict[int, Event],
+        folder: Path,
+        executable: Path,
+        words: Iterable[int],
     ) -> Stacks:
-        """Also asks gdb where a hang was sampled, and for the operands of a failed assertion."""
+        """Also asks gdb where a hang was sampled, for the variables at `words`, and for an assertion's operands."""
         samples = watched[event.tid].samples if event.tid in watched else ""
         addresses = [
             int(word, 16) % (1 << self.runner.cell.arch.word_size) for word in re.findall("[0-9a-f]+", samples)
@@ -119,7 +127,20 @@ class LinuxCrashReader(CrashReader):
         said = written[: event.printed].decode(errors="replace")
         wanted = operands(asserted(assertion_text(said[-_LAST_WORDS:], executable.name) or "") or "")
         gdb = Gdb(self.tools.cache, *self.tools.gdb(self.runner))
-        return gdb.read_stacks(folder, str(executable.relative_to(folder)), addresses, wanted)
+        return gdb.read_stacks(folder, str(executable.relative_to(folder)), addresses, wanted, words)
+
+
+def _slept_on(seen: Observation, event: Event, image: ProcessImage) -> dict[int, int]:
+    """For each thread, the address that it gave its system call."""
+    given = {each.tid: each.address for each in seen.of("waiting") if each.pid == event.pid}
+    words = {tid: int(text, 16) - image.base for tid, text in given.items() if re.fullmatch("[0-9a-f]+", text)}
+    return {tid: at for tid, at in words.items() if any(m.start <= at < m.end for m in image.mappings)}
+
+
+def _futex(image: ProcessImage, address: int, name: str) -> Futex:
+    """glibc and the Mac model both keep a mutex's holder two words on. musl keeps none."""
+    value, _, holder = image.elf.encoding.unpack("3i", image.memory.read(address, 12))
+    return Futex(name, value, max(holder, 0))
 
 
 def _image(arch: Arch, seen: Observation, snapshot: Snapshot) -> ProcessImage:

@@ -65,6 +65,7 @@ def guest_image(snapshot: Snapshot, arch: Arch, core: Path | None) -> ProcessIma
         memory=snapshot.memory.moved(-base).with_written(register_windows(snapshot, encoding)),
         whole=snapshot.event.whole,
         fault_address=None if fault is None else fault - base,
+        base=base,
     )
 
 

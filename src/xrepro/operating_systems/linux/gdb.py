@@ -1,7 +1,7 @@
 """Runs gdb on a core in a folder that also holds its sysroot."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -34,6 +34,7 @@ class Stacks:
     complaints: str
     operands: dict[str, str]  # of the given ones, those that have a value where the assertion failed
     overwritten: bool  # the first thread's return address leads nowhere
+    variables: dict[int, str]  # the global ones that the given words lie in
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,12 @@ class Gdb:
 
     @doing("reading a core with gdb")
     def read_stacks(
-        self, folder: Path, executable: str, samples: Sequence[int] = (), operands: Sequence[str] = ()
+        self,
+        folder: Path,
+        executable: str,
+        samples: Sequence[int] = (),
+        operands: Sequence[str] = (),
+        words: Iterable[int] = (),
     ) -> Stacks:
         """`executable` is relative to the folder."""
         with self.cache.scratch() as scratch:
@@ -54,6 +60,7 @@ class Gdb:
                 "answer": f"{self.runner.place(out)}/stacks.json",
                 "samples": sorted(set(samples)),
                 "operands": operands,
+                "words": sorted(set(words)),
             }
             log = scratch / "log"
             self._run(folder, executable, ["-batch"], (out,), {"XREPRO_REQUEST": json.dumps(request)}, log)
@@ -68,7 +75,8 @@ class Gdb:
             for thread in answer["threads"]
         )
         pointers = tuple(answer["threads"][0]["stack_pointers"]) if threads else ()
-        return Stacks(threads, pointers, frozenset(answer["sampled"]), said, answer["operands"], answer["overwritten"])
+        sampled, variables = frozenset(answer["sampled"]), dict(answer["variables"])
+        return Stacks(threads, pointers, sampled, said, answer["operands"], answer["overwritten"], variables)
 
     def open(self, folder: Path, executable: str, crash: Crash, env: dict[str, str]) -> int:
         """An interactive session, in the innermost frame that is the program's own."""

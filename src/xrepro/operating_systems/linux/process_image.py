@@ -105,6 +105,7 @@ class ProcessImage:
     memory: Memory
     whole: bool  # so that a page which was not saved is known to be zero
     fault_address: int | None = None
+    base: int = 0  # where its address 0 is in the emulator that holds it
 
 
 def status_layout(encoding: Encoding) -> tuple[int, int]:

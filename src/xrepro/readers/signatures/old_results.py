@@ -1,4 +1,4 @@
-"""How xrepro 0.2.0 told failures apart. Its results have no `failure`, so what it stored is compared by these rules."""
+"""How earlier releases told failures apart, for what they stored. The results of 0.2.0 have no `failure`."""
 
 import re
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from xrepro.model.crash import Crash
 from xrepro.model.failure import Failure
 from xrepro.model.result import Result, Run
 from xrepro.readers.signatures.crash_signature import function_name
+from xrepro.readers.signatures.crash_signature import signature as crash_signature
 
 _ADDRESS = r"0x[0-9a-fA-F]{6,}"
 _CAUSES = (
@@ -22,6 +23,12 @@ _MOVING = r"(?<=\S):\d+\b|\+0x[0-9a-f]+|\bcc\w{6}(?=\.\w\b)|-[0-9a-f]{6}(?=\.o\b
 def shows(result: Result, signature: str) -> bool:
     """Whether this is the failure that a bundle of 0.2.0 gave that signature."""
     return signature in _bundled_signatures(result) or any(_was_called(c, signature) for c in result.crashes)
+
+
+def names_main_thread(result: Result, signature: str) -> bool:
+    """Up to 0.3.0, a blocked hang was named by its main thread, even if that only joined the stuck one."""
+    mains = (hang.on(each) for hang in result.crashes if hang.state for each in hang.threads if each.id == hang.pid)
+    return signature in map(crash_signature, mains)
 
 
 def _bundled_signatures(result: Result) -> set[str]:

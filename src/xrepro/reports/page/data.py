@@ -112,6 +112,7 @@ def _crash(crash: Crash) -> dict[str, Any]:
     return as_mapping(crash) | {
         "headline": backtrace.headline(crash),
         "own": backtrace.first_own(crash.frames),
+        "deadlock": "\n".join(backtrace.deadlock(crash)),
         "related": [_thread(thread) for thread in crash.threads if crash.is_related(thread)],
         "threads": [_thread(thread) for thread in crash.threads if not crash.is_related(thread)],
         "waiters": [_thread(waiter) for waiter in crash.waiters],

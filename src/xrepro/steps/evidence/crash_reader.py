@@ -2,8 +2,8 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from xrepro.model.crash import Crash, Frame
@@ -18,9 +18,19 @@ FrameReader = Callable[[Event], tuple[Frame, ...]]
 
 
 @dataclass(frozen=True)
+class Futex:
+    """The word that a blocked thread sleeps on. Only the thread's stack says what kind of object holds it."""
+
+    name: str  # of the variable that it is in, or else its address
+    value: int
+    holder: int  # if it is a mutex's
+
+
+@dataclass(frozen=True)
 class ExaminedProcess:
     crash: Crash
     sampled: frozenset[str] = frozenset()  # the functions that a spinning process was found in
+    futexes: Mapping[int, Futex] = field(default_factory=dict)  # by thread
 
     def loop_of(self, frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
         """Of a hang's stack, the part from the function that holds the loop."""

@@ -10,6 +10,7 @@ from xrepro.model.result import ProjectTest
 from xrepro.readers.messages import assertion_text, broken_rule
 from xrepro.readers.signatures.crash_signature import own_frames, signature
 from xrepro.steps.evidence.crash_reader import CrashReader, ExaminedProcess
+from xrepro.steps.evidence.deadlocks import with_stuck_threads
 from xrepro.steps.evidence.file_store import FileStore
 from xrepro.steps.evidence.panics import RuntimeReports
 from xrepro.steps.evidence.source_lines import SourceFinder
@@ -38,6 +39,8 @@ class CrashFinder:
         for process in self._processes(seen):
             crash = self.runtime.complete(seen, process.crash)
             crash = disarm_sysroot(self.sources.attach(crash, self.store), self.store)
+            if crash.state:
+                crash = with_stuck_threads(crash, process.futexes)
             if crash.signal == "SIGABRT" and (not crash.message or crash.reader == "valgrind"):
                 crash = replace(crash, message=_last_words(seen, crash) or crash.message)
             if crash.signal in ("SIGBUS", "SIGILL") and not crash.message:

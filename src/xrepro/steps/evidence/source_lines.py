@@ -13,6 +13,7 @@ from xrepro.steps.evidence.file_store import FileStore
 _CONTEXT = 2
 _LINE_LENGTH = 200
 _LARGEST = 32 << 20
+_THREADS = 64  # of a crash, whose lines are quoted
 
 
 class SourceFinder:
@@ -36,7 +37,7 @@ class SourceFinder:
         def quoted(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
             return tuple(self._quoted(frame, files.get(frame.path or "")) for frame in frames)
 
-        threads = tuple(replace(t, frames=quoted(t.frames)) if crash.is_related(t) else t for t in threads)
+        threads = tuple(replace(t, frames=quoted(t.frames)) for t in threads[:_THREADS]) + threads[_THREADS:]
         return replace(crash, frames=quoted(crash.frames), threads=threads)
 
     def quote(self, frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

@@ -25,7 +25,7 @@ class Event:
     program: str = ""
     executable: str = ""
     signal: str | None = None
-    address: str = ""
+    address: str = ""  # of a fault, or for `waiting` the first argument of a thread's system call
     emulated: bool = False
     system: bool = False  # a shell or tool of the system, and nothing that the case built
     emulator_fault: bool = False

@@ -8,6 +8,7 @@ from typing import Any
 import gdb
 
 ASSERTS = re.compile("assert_(fail|rtn)")
+LOCK_TYPES = re.compile(r"pthread_mutex_t|mtx_t|std::[\w:]*mutex")
 FRAMES = 64
 THREADS = 512
 THREADS_WITH_VALUES = 16
@@ -205,6 +206,33 @@ def function_at(pc: int) -> str | None:
     return re.sub(r"(?<!\.)\(.*", "", block.function.name) if block else None
 
 
+def variable_at(address: int) -> str | None:
+    """The global that holds a lock, down to the lock itself, such as `accounts[1].lock`."""
+    found = re.match(r"(.+?)(?: \+ (\d+))? in section", gdb.execute(f"info symbol {address}", to_string=True))
+    if not found:
+        return None
+    name, offset = found[1], int(found[2] or 0)
+    symbol = gdb.lookup_global_symbol(name) or gdb.lookup_static_symbol(name)
+    if not symbol:  # such as a function's own static
+        return f"{name}+{offset}" if offset else name
+    kind = symbol.type
+    while not LOCK_TYPES.fullmatch(kind.name or ""):
+        kind = kind.strip_typedefs()
+        fields = kind.fields() if kind.code == gdb.TYPE_CODE_STRUCT else []
+        placed = [each for each in fields if getattr(each, "bitpos", None) is not None]  # unlike a static member
+        fields = [each for each in placed if each.bitpos <= 8 * offset]
+        if kind.code == gdb.TYPE_CODE_ARRAY and kind.target().sizeof:
+            index, offset = divmod(offset, kind.target().sizeof)
+            name, kind = f"{name}[{index}]", kind.target()
+        elif fields:
+            field = max(reversed(fields), key=lambda each: each.bitpos)
+            name += f".{field.name}" if field.name and not field.is_base_class else ""
+            offset, kind = offset - field.bitpos // 8, field.type
+        else:
+            break
+    return name
+
+
 def main() -> None:
     request = json.loads(os.environ["XREPRO_REQUEST"])
     threads = sorted(gdb.selected_inferior().threads(), key=lambda thread: thread.num)[:THREADS]
@@ -217,6 +245,7 @@ def main() -> None:
         "overwritten": overwritten,
         "operands": operands_of(request["operands"]) if stacks and request["operands"] and not overwritten else {},
         "sampled": sorted({name for pc in request["samples"] if (name := function_at(pc))}),
+        "variables": [(word, name) for word in request["words"] if (name := variable_at(word))],
     }
     with open(request["answer"], "w", encoding="utf-8") as file:  # noqa: PTH123 - pathlib is slow to import
         json.dump(answer, file)

@@ -184,6 +184,18 @@ void record_stragglers(void) {
     }
 }
 
+/* A lock's address is read at the last moment, so that it is still the one that the snapshot's stack waits for. */
+static void freeze_waiting(const struct thread *thread) {
+    char address[24];
+    snprintf(address, sizeof address, "%llx", first_argument(thread->tid));
+    trace_freeze(thread->tid);
+    event_begin("waiting");
+    event_number("pid", thread->pid);
+    event_number("tid", thread->tid);
+    event_text("address", address);
+    event_end();
+}
+
 /* Of one process and those below it. We ourselves stand for the whole reproducer. */
 void record_hang(pid_t top) {
     static pid_t pids[MAX_TASKS + 1];
@@ -193,7 +205,7 @@ void record_hang(pid_t top) {
     thread_count = hung_count = 0;
     watch_threads(pids, count);
     double end = now() + 5;
-    for (int i = 0; i < thread_count && now() < end; i++) trace_freeze(threads[i].tid);
+    for (int i = 0; i < thread_count && now() < end; i++) freeze_waiting(&threads[i]);
     for (int wanted = 0; wanted <= 2; wanted++)
         for (int i = count - 1; i >= 0 && now() < end + 20; i--) record(pids[i], wanted); /* innermost first */
     end = now() + 120; /* Go prints a word at a time, which is slow in a VM */

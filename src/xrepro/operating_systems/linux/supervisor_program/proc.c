@@ -80,6 +80,15 @@ long current_syscall(pid_t tid, uint64_t *pc) {
     return call < 0 ? forgotten_syscall(tid) : call;
 }
 
+/* Of the system call that a blocked thread is in, or 0. */
+unsigned long long first_argument(pid_t tid) {
+    char text[256];
+    unsigned long long first;
+    long call;
+    read_file(path_of("/proc/%d/task/%d/syscall", tid, tid), text, sizeof text);
+    return sscanf(text, "%ld %llx", &call, &first) == 2 && call >= 0 ? first : 0;
+}
+
 /* Whether a blocked thread reads a pipe that no other process has open, and so waits for none. */
 bool reads_private_pipe(pid_t tid) {
     static pid_t pids[MAX_TASKS];

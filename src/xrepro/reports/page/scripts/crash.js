@@ -71,6 +71,7 @@ function crashView(crash, result, titled) {
     (process || titled) && element("h4", {}, [process, titled && crash.headline].filter(Boolean).join(": ")),
     titled && crash.signature && element("p", { class: "quiet" }, element("code", {}, crash.signature)),
     crash.message && element("pre", { class: "message" }, crash.message),
+    crash.deadlock && element("pre", { class: "message" }, crash.deadlock),
     crash.operands && facts(Object.entries(crash.operands)),
     crash.notes?.map((text) => note(`Note: ${text}`)),
     crash.frames && element("h5", {}, (crash.signal || crash.kind ? "Faulting thread" : "Hung thread") + thread),

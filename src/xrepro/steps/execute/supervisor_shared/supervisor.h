@@ -110,6 +110,7 @@ unsigned long long status_field(pid_t tid, const char *name, int base);
 char thread_state(pid_t tid);
 long current_syscall(pid_t tid, uint64_t *pc);
 bool waits_for_another(pid_t tid);
+unsigned long long first_argument(pid_t tid);
 bool reads_private_pipe(pid_t tid);
 bool executable_of(pid_t tid, char *path, size_t size);
 

@@ -38,7 +38,7 @@ static inline int lock(struct mutex *mutex, bool may_wait) {
     }
     if (may_wait) take_lock(&mutex->lock);
     else if (!REPLACE(&mutex->lock, 0, 1)) return MAC_EBUSY;
-    if (type != MAC_PTHREAD_MUTEX_NORMAL) mutex->owner = this_thread->host_id;
+    mutex->owner = this_thread->host_id; /* a deadlock's report reads it too */
     return 0;
 }
 
@@ -52,8 +52,8 @@ int mac_pthread_mutex_unlock(mac_pthread_mutex_t *given) {
     if (type != MAC_PTHREAD_MUTEX_NORMAL) {
         if (mutex->owner != this_thread->host_id) return MAC_EPERM;
         if (mutex->depth) return mutex->depth--, 0;
-        mutex->owner = 0;
     }
+    mutex->owner = 0;
     return drop_lock(&mutex->lock), 0;
 }
 
