@@ -2,8 +2,8 @@ import struct
 
 
 def kind(header):
-    (number,) = struct.unpack("H", header)
-    return ["data", "end"][number]  # fails here
+    (number,) = struct.unpack("H", header)  # fails here
+    return ["data", "end"][number]
 
 
 print(kind(b"\x01\x00"))

@@ -11,8 +11,8 @@ from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import Guide, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
-from xrepro.diagnosis.lines.by_language import WAYS, Recorder
-from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues
+from xrepro.diagnosis.lines.by_language import WAYS, Recorder, Ways
+from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues, PythonValue
 from xrepro.diagnosis.lines.compiler_warnings import warning_clues
 from xrepro.diagnosis.lines.flag_bisect import bisect_flags
 from xrepro.diagnosis.lines.origins import first_differences, value_clues
@@ -50,7 +50,25 @@ class LineSearch:
         if any(crash.kind == "stack-overflow" for crash in self._failing.result.crashes):
             self._guide = factor_table().guides["thread-stack"]
         self.contrast = self._choose_contrast()
-        return _each_line_once(self._clues())[:_MOST]
+        if self._ways.interpreted and not self._experiments.sources.has_compiled_code:
+            self._ways = Ways(interpreted=self._ways.interpreted)
+        return _each_line_once(self._with_interpreted())[:_MOST]
+
+    def _with_interpreted(self) -> list[Clue]:
+        """Python's values come first, unless they begin to differ in an extension, or a C flag is the cure."""
+        failing, contrast, compare = self._failing, self.contrast, self._ways.interpreted
+        result, sources = failing.result, self._experiments.sources
+        if not (compare and contrast) or result.checker or result.outcome == "build-failed":
+            return self._clues()
+        is_cure = self._ways.has_c_tools and failing.is_cured_in(contrast.passing, self.factor)
+        if any(refusal_clues(result, self.factor.rule, sources)) or (is_cure and self.factor.stage != "trait"):
+            return self._clues()
+        if not (values := self._try("compare values", partial(compare, contrast, self._guide.suspects))):
+            return self._clues()
+        values, stack = _each_line_once(values), list(stack_clues(result, sources))
+        if self._ways.has_c_tools and isinstance(first := values[0].evidence, PythonValue) and first.in_extension:
+            values = [clue for clue in self._clues() if not clue.line.file.endswith(".py")][:2] + values
+        return values[: _MOST - 1] + stack[:1] + values + stack
 
     def _clues(self) -> list[Clue]:
         failing, contrast, guide = self._failing, self.contrast, self._guide
@@ -154,4 +172,5 @@ class LineSearch:
             runs=1 if experiments.trials.once else observed.runs_to_clear(LIKELY) if observed.is_flaky else 2,
             is_late=lambda: experiments.trials.is_late,
             say=experiments.say,
+            failed_tests=tuple((test.suite, test.name) for test in self._failing.result.tests if test.has_failed),
         )

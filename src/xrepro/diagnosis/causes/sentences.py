@@ -14,7 +14,7 @@ from xrepro.diagnosis.causes.experiments import SURE, Experiments
 from xrepro.diagnosis.causes.factors import Factor, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout
-from xrepro.diagnosis.lines.clue import Clue, CompilerSays, Contrast, PartialWrite, ValuesDiffer
+from xrepro.diagnosis.lines.clue import Clue, CompilerSays, Contrast, PartialWrite, PythonValue, ValuesDiffer
 from xrepro.diagnosis.lines.stacks import CHECKERS, panics
 from xrepro.diagnosis.lines.trace_file import Flag, Kind, Site
 from xrepro.model.cell import Cell
@@ -125,6 +125,8 @@ def _evidence(clue: Clue, failing: FailingCell, bad: str, good: str) -> str:
             return f"A Mac differs here: {message}"
         case PartialWrite(read_at):
             return f"It writes a part of what `{read_at}` then reads whole"
+        case PythonValue(does, value, twin):
+            return templates()["python"][does].format(bad=bad, good=good, value=_quoted(value), twin=_quoted(twin))
         case ValuesDiffer(site, twin):
             return _values(site, twin, bad, good)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from xrepro.diagnosis.lines.clue import Clue, Contrast
+from xrepro.diagnosis.lines.python_values.runs import compare_python_values
 from xrepro.diagnosis.lines.trace_file import Trace
 from xrepro.diagnosis.lines.value_trace import trace_values
 
@@ -19,6 +20,8 @@ class Ways:
 
     provers: tuple[Prover, ...] = ()  # these come first, and end the search if they name a line
     recorders: tuple[Recorder, ...] = ()  # the first whose traces name a line is the last to run
+    # For code that is not compiled. The ways above then serve only its extensions. The string is `suspects`.
+    interpreted: Callable[[Contrast, str], Iterable[Clue]] | None = None
     has_c_tools: bool = False  # a C compiler's warnings, its checkers, and flags function by function
 
 
@@ -27,5 +30,5 @@ WAYS = {
     "C": Ways(recorders=(trace_values,), has_c_tools=True),
     "Rust": Ways(),
     "Go": Ways(),
-    "Python": Ways(recorders=(trace_values,), has_c_tools=True),  # for its extensions
+    "Python": Ways(recorders=(trace_values,), interpreted=compare_python_values, has_c_tools=True),
 }

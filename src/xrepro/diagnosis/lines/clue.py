@@ -25,6 +25,13 @@ class ValuesDiffer(NamedTuple):
     twin: Site | None  # the same site in the run that passes
 
 
+class PythonValue(NamedTuple):
+    does: Literal["gives", "changes", "raises", "only-here", "branches", "declares"]
+    value: str  # in the run that fails, or the line that uses a declaration
+    twin: str = ""  # in the run that passes
+    in_extension: bool = False  # it may come from compiled code that is not the standard library's
+
+
 class PartialWrite(NamedTuple):
     read_at: Line
 
@@ -38,7 +45,9 @@ class FunctionCure(NamedTuple):
 class Clue:
     line: Line
     function: str | None
-    evidence: Sign | Crash | CompilerSays | ValuesDiffer | PartialWrite | Refusal  # a Crash is a checker's finding
+    evidence: (
+        Sign | Crash | CompilerSays | ValuesDiffer | PythonValue | PartialWrite | Refusal
+    )  # a Crash is a checker's finding
     cure: FunctionCure | None = None  # what makes the case pass when the line's function gets it
     fits: bool = False  # its value differs in the way that the factor would cause
 
@@ -55,6 +64,7 @@ class Contrast:
     runs: int  # in which the failure is sure to show
     is_late: Callable[[], bool]
     say: Callable[[str], None]
+    failed_tests: tuple[tuple[str, str], ...] = ()  # as suite and name
 
 
 class NoClues(Exception):

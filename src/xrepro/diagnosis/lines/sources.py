@@ -88,6 +88,12 @@ class Sources:
         copies = (each.copy for each in found if each and each.package and counts(each.package))
         return any(copy.stat().st_size <= _LARGEST and wanted.search(copy.read_bytes()) for copy in copies)
 
+    @property
+    def has_compiled_code(self) -> bool:
+        """Whether a Python case has sources in another language, or a dependency's extension was built for it."""
+        wheels = (wheel.name for place in self._dependencies for wheel in self._trees[place].glob("*.whl"))
+        return bool(self._sources) or any(not name.endswith("-any.whl") for name in wheels)
+
     def _file(self, path: str | None) -> _File | None:
         for number, (place, tree) in enumerate(self._trees.items()):
             if path and path.startswith(place) and (copy := inside(tree, name := path.removeprefix(place))):

@@ -24,14 +24,14 @@ _LOG_BYTES = 64 << 20
 def build_variant(
     contrast: Contrast,
     cell: Cell,
-    trait: Trait,
+    trait: Trait | None,
     adapt: Callable[[CellEnvironment], CellEnvironment] = lambda environment: environment,
 ) -> Reproducer:
     if contrast.is_late():
         raise NoClues("the time budget was spent")
     builder, case = contrast.builder, contrast.case
     try:
-        prepared = builder.prepare_cell(replace(cell, traits=(*cell.traits, trait)), case)
+        prepared = builder.prepare_cell(replace(cell, traits=(*cell.traits, trait)) if trait else cell, case)
         environment = adapt(prepared.environment)
         return Reproducer(builder.cache, environment, prepared.supervisor, case, builder.build(environment, case))
     except BuildFailed as failure:  # its errors are about our instrumentation, and not about the user's code

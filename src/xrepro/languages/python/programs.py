@@ -3,6 +3,7 @@
 from functools import cache
 from pathlib import Path
 
+RECORDER = Path(__file__).with_name("recorder")  # of values, for a diagnosis
 _FOLDER = Path(__file__).with_name("scripts")
 _FILES = {
     "xrepro-backend": "backend.sh",

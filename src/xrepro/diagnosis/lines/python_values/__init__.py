@@ -1,0 +1,1 @@
+"""Compares the values that Python code computes in a passing and a failing cell."""
