@@ -7,6 +7,7 @@ from typing import Literal
 from xrepro.diagnosis.lines.python_values.events import Event, Recording
 
 _MOST_HANDED = 8
+_NEAR = 200  # steps
 State = Literal["agrees", "differs", "alone", "unknown"]  # `alone`: the passing run never comes there
 
 
@@ -32,6 +33,18 @@ class Step:
     def may_be_off(self) -> bool:
         """Also an object that looks the same, but was made or changed with something that differs."""
         return self.is_off or bool(self.causes and (self.state == "unknown" or "p" in self.event.marks))
+
+
+def _is_copy(step: Step, of: Step) -> bool:
+    return of.event.value == step.event.value and (of.twin == step.twin or None in (of.twin, step.twin))
+
+
+def _put_there(step: Step) -> list[Step]:
+    """For a value that comes out of an object or a container: where it went in. The rest may differ harmlessly."""
+    near = [each for each in step.operands if each.may_be_off and each.event.value[:1] in "[({<"]
+    for each in near:
+        near += each.causes[: max(0, _NEAR - len(near))]
+    return list(dict.fromkeys(each for each in near if each.is_off and _is_copy(step, each)))
 
 
 @dataclass
@@ -141,9 +154,7 @@ class Flow:
         same = [each for each in handed if each.event.value == step.event.value][:1]
         if same or step.state == "agrees":
             return same
-        # A container's method, such as `get` or `pop`, gives back what was put there.
-        holds = "c" in step.event.site.marks and step.operands and step.operands[0].event.value[:1] in ("[", "{")
-        return (self._maker(step) if holds else []) or handed
+        return _put_there(step) or handed
 
     def _sources(self, step: Step, call: _Call) -> list[Step]:
         """Where a value that is only read was made."""
@@ -151,8 +162,7 @@ class Flow:
         is_exact = binding and binding.event.value == step.event.value
         if binding and binding.is_off and (is_exact or ("v" in step.event.site.marks and binding.event.kind == "V")):
             return [binding]
-        is_of_container = step.operands and step.operands[0].event.value[:1] in ("b", "'")
-        made = [] if "i" in step.event.site.marks or is_of_container else self._maker(step)
+        made = _put_there(step) or self._maker(step)
         is_linked = binding and (binding.may_be_off or (binding.event.kind == "E" and binding.causes))
         return made or ([binding] if binding and is_linked else [])
 
@@ -162,8 +172,10 @@ class Flow:
         return own or self._bound.get((site.name, step.event.value)) or self._bound.get(site.name)
 
     def _maker(self, step: Step) -> list[Step]:
-        maker = self._made.get(step.event.value)
-        return [maker] if maker and (None in (maker.twin, step.twin) or maker.twin == step.twin) else []
+        """A guess for a value that came by a way that is not recorded, such as an argument."""
+        is_fresh = "i" in step.event.site.marks or any(each.is_off or not each.event.object for each in step.operands)
+        maker = None if is_fresh else self._made.get(step.event.value)
+        return [maker] if maker and _is_copy(step, maker) else []
 
     def _blame_earlier(self, step: Step, call: _Call) -> bool:
         """For a read of what no differing value made: a branch skipped a change, or a call changed it in place."""

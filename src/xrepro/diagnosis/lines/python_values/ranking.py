@@ -12,6 +12,7 @@ from xrepro.diagnosis.lines.sources import Sources
 _OUTPUT = ("print", "write", "writelines", "exit", "_exit")
 _LAST_STEPS = 50  # a difference that is still alive among these is there when the run ends
 _MOST_ORIGINS = 5
+_Place = tuple[Step, PythonValue]
 _CHECKSUM = re.compile(r"\.\.\.#[0-9a-f]+")  # of the part of a value that was left out
 
 
@@ -39,7 +40,8 @@ def _paths_to(ends: Sequence[Step]) -> list[list[Step]]:
             if cause not in following:
                 following[cause] = step
                 waiting.append(cause)
-    origins = (step for step in following if step.origin and not step.event.value.startswith("SystemExit"))
+    origins = [step for step in following if step.origin and not step.event.value.startswith("SystemExit")]
+    origins = [step for step in origins if not step.causes or step.origin == "sure"] or origins
     best = {step.event.site.id: step for step in sorted(origins, key=_rank, reverse=True)}
     paths = [[step] for step in sorted(best.values(), key=_rank)]
     for path in paths:
@@ -52,7 +54,7 @@ def _rank(origin: Step) -> tuple[bool, bool, int]:
     return origin.event.value.startswith("'/"), origin.origin != "sure", origin.clock  # paths often name the machine
 
 
-def _places(path: list[Step], suspects: str) -> list[tuple[Step, PythonValue]]:
+def _places(path: list[Step], suspects: str) -> list[_Place]:
     origin = path[0]
     shown = origin.effect or origin
     is_foreign = not origin.calls_python and any("x" in each.event.marks for each in origin.operands)
@@ -66,9 +68,9 @@ def _places(path: list[Step], suspects: str) -> list[tuple[Step, PythonValue]]:
     return [*_own_code(path), *before, (origin, evidence), *after]
 
 
-def _declarations(origin: Step, suspects: str) -> tuple[list[tuple[Step, PythonValue]], ...]:
+def _declarations(origin: Step, suspects: str) -> tuple[list[_Place], ...]:
     """The lines that chose the layout which it works with: those that are more to blame than it, and the others."""
-    before, after = [], []
+    before, after = list[_Place](), list[_Place]()
     for operand in origin.operands:
         event = operand.event
         is_layout = "l" in event.marks
@@ -79,7 +81,7 @@ def _declarations(origin: Step, suspects: str) -> tuple[list[tuple[Step, PythonV
     return before, after
 
 
-def _own_code(path: list[Step]) -> list[tuple[Step, PythonValue]]:
+def _own_code(path: list[Step]) -> list[_Place]:
     """If the origin only asks which machine this is, the fault is in the code that the answer chooses."""
     asking = list(takewhile(lambda step: step.state == "differs" and "b" not in step.event.site.marks, path))
     branch, *later = path[len(asking) :] or path[-1:]

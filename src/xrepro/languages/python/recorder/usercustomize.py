@@ -48,12 +48,12 @@ def _recording_code(path: str) -> CodeType | None:
                 copy.write(marshal.dumps(code))
     except Exception:  # such as a syntax error, which Python's own loader then reports
         return None
-    _imp._fix_co_filename(code, path)
+    vars(_imp)["_fix_co_filename"](code, path)
     xrepro_log.name_file(key, path)
     return code
 
 
-def _get_code(loader: SourceFileLoader, name: str | None) -> CodeType | None:
+def _get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
     path = str(loader.path)
     return (_is_recorded(path) and _recording_code(path)) or _plain_code(loader, name)
 
