@@ -18,7 +18,6 @@ from xrepro.controller.hardware import cpu_count, native_arch
 from xrepro.diagnosis.causes.diagnosis import with_attempt, without_failure
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.explain_failure import explain_failure
-from xrepro.diagnosis.causes.rendering import as_summary
 from xrepro.diagnosis.causes.reproduction import Reproduction
 from xrepro.diagnosis.causes.short_timeout import if_quick
 from xrepro.diagnosis.causes.whats_left import with_whats_left
@@ -31,6 +30,7 @@ from xrepro.model.cell import Cell
 from xrepro.model.explanation import Explanation
 from xrepro.model.matrix import Matrix, Task
 from xrepro.readers.presets import suggested_presets
+from xrepro.reports.explanation import as_summary
 
 _USUAL_MACHINES = ("graviton", "ibm-z", "rpi32", "x86-32")  # for a file with no machine named
 

@@ -18,7 +18,6 @@ from xrepro.controller.leases import lease
 from xrepro.diagnosis.causes.changes import changed, parse_changes
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.explain_failure import explain_failure
-from xrepro.diagnosis.causes.rendering import as_markdown, as_text
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout, if_hanging
 from xrepro.engine.builder import Builder
 from xrepro.engine.project_version import Version
@@ -29,6 +28,7 @@ from xrepro.engine.trials import Trials
 from xrepro.model.explanation import Explanation
 from xrepro.model.hosting import Via
 from xrepro.model.matrix import Matrix, Task
+from xrepro.reports.explanation import as_markdown, as_text
 from xrepro.reports.text import for_terminal
 from xrepro.store import RunFolder
 from xrepro.store.atomic import write_atomically

@@ -2,7 +2,6 @@
 
 import pytest
 
-from xrepro.diagnosis.causes.rendering import as_markdown, as_summary
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.diagnosis.lines.stacks import stack_clues
 from xrepro.model.crash import Frame
@@ -10,6 +9,7 @@ from xrepro.model.explanation import Explanation, Location
 from xrepro.model.failure import Failure
 from xrepro.model.package import Package
 from xrepro.model.result import Result
+from xrepro.reports.explanation import as_markdown, as_summary
 
 SITE = "packages/lib/python3.13/site-packages"
 FILES = {

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from xrepro.diagnosis.causes.factors import factor_table
-from xrepro.diagnosis.causes.rendering import as_markdown, as_summary
 from xrepro.diagnosis.lines.flag_bisect import Function, fewest
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.diagnosis.lines.trace_file import read_trace
 from xrepro.model.explanation import Explanation, Location
+from xrepro.reports.explanation import as_markdown, as_summary
 
 FUNCTIONS = [Function(f"{number // 5}.c", f"f{number}", ()) for number in range(23)]
 

@@ -14,7 +14,6 @@ from xrepro.diagnosis.causes.conclusion import Basis
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.explain_failure import explain_failure
 from xrepro.diagnosis.causes.factors import factor_table
-from xrepro.diagnosis.causes.rendering import as_markdown, as_text
 from xrepro.diagnosis.causes.sentences import templates
 from xrepro.engine.task import TaskRunner
 from xrepro.engine.trials import Trials
@@ -25,6 +24,7 @@ from xrepro.model.matrix import Matrix, Task
 from xrepro.model.result import Result
 from xrepro.platforms import builtin_catalog
 from xrepro.readers.signatures.failures import of_exit
+from xrepro.reports.explanation import as_markdown, as_text
 
 pytestmark = pytest.mark.skipif(native_arch().name != "x86_64", reason="the rules are those of an x86_64 machine")
 CATALOG = builtin_catalog()
