@@ -74,6 +74,7 @@ class Flow:
         self._births: dict[object, Step] = {}  # by object, or by layout
         self._handed: list[Step] = []
         self._last_entry = -1
+        self._written: list[Step] = []  # what a later read from a file or a socket may give back
         self.steps: list[Step] = []
         self.escapes: list[Step] = []  # the exceptions that left the program, or a test
         for event in failing.events:
@@ -127,6 +128,8 @@ class Flow:
         event = step.event
         seen = [each for each in step.operands if each.is_off]
         hidden = [each for each in step.operands if each.may_be_off and not each.is_off]
+        if step.state == "differs" and "c" in event.site.marks and event.site.name.startswith(("read", "recv")):
+            hidden += self._written[-_MOST_HANDED:]
         changed = [self._changed[event.object]] if event.object in self._changed else []
         is_read = "r" in event.site.marks and not step.calls_python
         if step.state in ("agrees", "unknown"):
@@ -162,7 +165,7 @@ class Flow:
         is_exact = binding and binding.event.value == step.event.value
         if binding and binding.is_off and (is_exact or ("v" in step.event.site.marks and binding.event.kind == "V")):
             return [binding]
-        made = _put_there(step) or self._maker(step)
+        made = _put_there(step) or ([] if is_exact else self._maker(step))
         is_linked = binding and (binding.may_be_off or (binding.event.kind == "E" and binding.causes))
         return made or ([binding] if binding and is_linked else [])
 
@@ -210,6 +213,8 @@ class Flow:
             call.operands.setdefault(site.user, []).append(step)
         for name in site.binds if step.may_be_off or "a" not in site.marks else ():
             call.variables[name] = self._bound[name] = self._bound[name, event.value] = step
+        if step.causes and "c" in site.marks and site.name.startswith(("write", "send", "tofile")):
+            self._written.append(step)
         if step.is_off:
             self._made[event.value] = step
         if step.may_be_off and "h" in site.marks:

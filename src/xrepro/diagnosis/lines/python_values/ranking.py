@@ -22,12 +22,13 @@ def python_clues(flow: Flow, sources: Sources, suspects: str, *, has_crashed: bo
     failed_checks = [step for step in flow.steps if step.is_off and step.event.value.startswith("AssertionError")]
     last = [step for step in flow.steps[-_LAST_STEPS:] if step.is_off]
     ends = [flow.unfinished()] if has_crashed else [flow.escapes, failed_checks, flow.unfinished(), printed, last]
-    for path in next(filter(None, map(_paths_to, ends)), [])[:_MOST_ORIGINS]:
-        for step, evidence in _places(path, suspects):
-            if line := sources.line(step.event.site.path, step.event.line):
-                value, twin = (_CHECKSUM.sub("...", text) for text in (evidence.value, evidence.twin))
-                shown = evidence._replace(value=value, twin=twin) if value != twin else evidence
-                yield Clue(line, step.event.site.function, shown, fits=path[0].origin == "sure")
+    paths = next(filter(None, map(_paths_to, ends)), [])[:_MOST_ORIGINS]
+    places = [(path, place) for path in paths for place in _places(path, suspects)]
+    for path, (step, evidence) in places + [(path, place) for path in paths[:1] for place in _uses(path, sources)]:
+        if line := sources.line(step.event.site.path, step.event.line):
+            value, twin = (_CHECKSUM.sub("...", text) for text in (evidence.value, evidence.twin))
+            shown = evidence._replace(value=value, twin=twin) if value != twin else evidence
+            yield Clue(line, step.event.site.function, shown, fits=path[0].origin == "sure")
 
 
 def _paths_to(ends: Sequence[Step]) -> list[list[Step]]:
@@ -81,13 +82,28 @@ def _declarations(origin: Step, suspects: str) -> tuple[list[_Place], ...]:
     return before, after
 
 
+def _uses(path: list[Step], sources: Sources) -> Iterator[_Place]:
+    """Where the value leaves its package. For a fact about the machine, also the first line that computes with it."""
+    lines = [(step, sources.line(step.event.site.path, step.event.line)) for step in path]
+    start = lines[0][1]
+    for step, line in lines[1:]:
+        is_outside = line and (not start or line.package != start.package)
+        is_first_use = "r" in path[0].event.site.marks and line != start and "c" in step.event.site.marks
+        if step.state == "differs" and step.twin and (is_outside or is_first_use):
+            yield step, PythonValue("follows", step.event.value, step.twin)
+            return
+
+
 def _own_code(path: list[Step]) -> list[_Place]:
     """If the origin only asks which machine this is, the fault is in the code that the answer chooses."""
     asking = list(takewhile(lambda step: step.state == "differs" and "b" not in step.event.site.marks, path))
     branch, *later = path[len(asking) :] or path[-1:]
-    is_name = path[0].event.value.startswith(("'", "('"))
-    mixes = any(sum(not each.event.value.startswith("<") for each in step.operands) > 1 for step in (*asking, branch))
-    if "b" not in branch.event.site.marks or branch.state != "differs" or (mixes and not is_name):
+    is_name = all(step.event.value.startswith(("'", "('", "True", "False")) for step in (*asking, branch))
+    is_name &= "'" in path[0].event.value
+    # A name may be looked up in a table, but any other meeting with the program's data makes it data too.
+    meetings = (step for step in (*asking, branch) if not (is_name and step.event.value in ("True", "False")))
+    is_data = any(sum(not each.event.value.startswith("<") for each in step.operands) > 1 for step in meetings)
+    if "b" not in branch.event.site.marks or branch.state != "differs" or is_data:
         return []
     alone = list(takewhile(lambda step: step.state == "alone", later))
     raised = [step for step in alone if step.event.kind == "X"]

@@ -16,7 +16,8 @@ from xrepro_describe import describe
 T = TypeVar("T")
 VALUE, ENTER, RAISED = "__xrepro_value__", "__xrepro_enter__", "__xrepro_raised__"
 _MOST_BYTES = 32 << 20  # of all the processes together
-_MOST_TURNS = 2000  # of one site, so that a busy loop leaves room for what comes after it
+# Once this little room is left, a site is dropped after so many turns. A busy loop then leaves room for what follows.
+_SHORT_OF_ROOM, _MOST_TURNS = 28 << 20, 2000
 
 _write = os.write  # tests may replace the functions of `os`
 _file, _room = -1, 0
@@ -79,9 +80,10 @@ def _turn_of(site: str) -> int:
         _row(f"S\t{known[0]}\t{site}\n")
         _sites[site] = known
     known[1] += 1
-    if known[1] == _MOST_TURNS:
+    if known[0] and known[1] > _MOST_TURNS and _room < _SHORT_OF_ROOM:
         _row(f"C\t{known[0]}\n")
-    return known[0] if known[1] < _MOST_TURNS else 0
+        known[0] = 0
+    return known[0]
 
 
 def _call_of(frame: FrameType | None) -> tuple[int, int]:

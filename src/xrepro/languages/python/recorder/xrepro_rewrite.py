@@ -72,8 +72,8 @@ class _Rewriter:
     def _leaving(self, at: dict[str, Any]) -> ast.Expr:
         return ast.Expr(self._report(VALUE, at, "h", ast.Constant(None, **at)), **at)
 
-    def _guarded(self, body: list[Any], at: dict[str, Any]) -> ast.Try:
-        report = ast.Expr(self._report(RAISED, at, ""), **at)
+    def _guarded(self, body: list[Any], at: dict[str, Any], marks: str = "") -> ast.Try:
+        report = ast.Expr(self._report(RAISED, at, marks), **at)
         return ast.Try(body, [ast.ExceptHandler(None, None, [report, ast.Raise(None, None, **at)], **at)], [], [], **at)
 
     def _block(self, statements: list[Any]) -> list[Any]:
@@ -93,8 +93,8 @@ class _Rewriter:
             self._assignment(node)
         elif type(node).__name__ != "TypeAlias" and not isinstance(getattr(node, "value", None), ast.Constant):
             self._parts(node, 0)
-            if isinstance(node, (ast.With, ast.AsyncWith)):  # which may swallow an exception
-                node.body = [self._guarded(node.body, at)]
+            if hasattr(node, "handlers") or isinstance(node, (ast.With, ast.AsyncWith)):
+                node.body = [self._guarded(node.body, at, "c")]
         return [node]
 
     def _definition(self, node: Any, at: dict[str, Any]) -> list[Any]:
@@ -140,8 +140,6 @@ class _Rewriter:
             marks += "h" * (field in ("body", "elt") or isinstance(node, (ast.Yield, ast.YieldFrom)))
             done = [self._value(each, user, marks, binds) for each in (part if isinstance(part, list) else [part])]
             setattr(node, field, done if isinstance(part, list) else done[0])
-        if isinstance(node, ast.ExceptHandler):
-            node.body.insert(0, ast.Expr(self._report(RAISED, _at(node.lineno), "c"), **_at(node.lineno)))
 
     def _value(self, node: Any, user: int, marks: str = "", binds: list[str] | None = None) -> Any:
         """`and`, `or` and `if` stay as they are, or Python would ask an object for its truth twice."""
