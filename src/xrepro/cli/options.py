@@ -14,6 +14,7 @@ from xrepro.config.unused_selectors import idle_selectors
 from xrepro.controller.warning import warn
 from xrepro.errors import UsageError
 from xrepro.model.hosting import Via
+from xrepro.model.jitter import MOST_SEED
 from xrepro.model.matrix import Matrix
 from xrepro.model.platform import Catalog
 from xrepro.platforms import builtin_catalog
@@ -51,6 +52,12 @@ Jobs = Annotated[
     typer.Option("--jobs", "-j", min=1, metavar="N", help="Jobs at once, for tasks and make. Default: the cores."),
 ]
 Repeat = Annotated[int | None, typer.Option(min=1, metavar="N", help="Run each case this many times.")]
+Seeds = Annotated[
+    list[int] | None,
+    typer.Option(
+        "--seed", min=1, max=MOST_SEED, metavar="N", help="Give jitter this seed, and not a new one. Repeatable."
+    ),
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Make it an error when a cell has no host.")]
 Ref = Annotated[str | None, typer.Option(metavar="REV", help="Build this git revision of the project.")]
 SourcePath = Annotated[Path | None, typer.Option("--source", metavar="PATH", help="Build this folder as the project.")]

@@ -15,7 +15,7 @@ from xrepro.config import single_file_matrix
 from xrepro.controller.hardware import native_arch
 from xrepro.engine.like.loop import preset_for
 from xrepro.engine.project_version import Version, flags_for
-from xrepro.engine.selection import parse_shard, select_tasks
+from xrepro.engine.selection import parse_shard, select_tasks, with_seeds
 from xrepro.engine.session import RunSettings, run_matrix
 from xrepro.errors import UsageError
 from xrepro.model.hosting import HOST_KINDS
@@ -39,6 +39,7 @@ def run(
     suite: options.Suite = None,
     like: options.Like = None,
     repeat: options.Repeat = None,
+    seed: options.Seeds = None,
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="The I-th of N parts of the work.")] = None,
     via: options.ViaOption = None,
     jobs: options.Jobs = None,
@@ -64,7 +65,7 @@ def run(
     """
     if resume:
         chosen = (cells, case, suite, like, repeat, shard, via, out, ref, source, patch, strict, recorded, provision)
-        if any(chosen) or baseline or fail_on != "any" or inventory or file:
+        if any(chosen) or seed or baseline or fail_on != "any" or inventory or file:
             raise UsageError("--resume continues with the run's own options. Only --jobs and --json go with it.")
         _resume(resume, jobs, as_json)
     matrix = options.open_matrix(file, inventory)
@@ -78,6 +79,7 @@ def run(
         suite=suite,
         like=like,
         repeat=repeat,
+        seeds=tuple(seed or ()),
         shard=parse_shard(shard) if shard else None,
         via=via,
         strict=strict,
@@ -147,6 +149,7 @@ def try_file(
         typer.Option("--os", metavar="A,B", help="Default: debian13, or an older release where the mirror lacks it."),
     ] = None,
     repeat: options.Repeat = None,
+    seed: options.Seeds = None,
     via: options.ViaOption = None,
     jobs: options.Jobs = None,
     out: options.Out = None,
@@ -193,7 +196,7 @@ def try_file(
         like=preset,
         selection=Selection(like=like),
     )
-    tasks = select_tasks(matrix, repeat=repeat)
+    tasks = with_seeds(select_tasks(matrix, repeat=repeat), seed or ())
     with RunFolder.create(out, options.reports_folder(matrix)) as folder:
         finished = run_matrix(matrix, tasks, folder, settings)
     conclude(finished, folder.path, as_json)

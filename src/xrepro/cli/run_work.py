@@ -11,7 +11,7 @@ from xrepro.config.preset_cells import built_instead
 from xrepro.controller.warning import warn
 from xrepro.engine.like.loop import preset_for
 from xrepro.engine.project_version import Version
-from xrepro.engine.selection import planned, select_tasks
+from xrepro.engine.selection import planned, select_tasks, with_seeds
 from xrepro.engine.session import RunSettings
 from xrepro.errors import UsageError
 from xrepro.model.matrix import Matrix, Task
@@ -59,7 +59,9 @@ def work_of(matrix: Matrix, asked: Selection, version: Version, flags: Sequence[
         selection=replace(asked, planned=planned(whole)),
         like=None if asked.shard else preset,  # a shard has only some of the cells that tell differences apart
     )
-    return Work(matrix, [task for task in changed if (task.cell, task.case.name) in mine], settings)
+    return Work(
+        matrix, [task for task in with_seeds(changed, asked.seeds) if (task.cell, task.case.name) in mine], settings
+    )
 
 
 def recorded_version(selection: Selection, matrix: Matrix) -> Version:
@@ -98,7 +100,7 @@ def work_of_run(folder: Path, current: Matrix, asked: Selection, own: Version, f
             changed = replace(was, source=own.source or was.source).apply(select((), ()))
             cases = {task.case.name: task.case for task in changed}
             tasks = [replace(task, case=cases[task.case.name]) for task in tasks]
-        tasks = list(own.apply(as_recorded(tasks, results)))
+        tasks = list(with_seeds(own.apply(as_recorded(tasks, results)), asked.seeds))
 
         def rerun(task: Task) -> list[str]:
             words = ["xrepro", "run", "--from", str(folder), task.cell.id, "--case", task.case.name]

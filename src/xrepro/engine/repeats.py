@@ -17,6 +17,7 @@ from xrepro.steps.verdict.failure_rates import rate
 from xrepro.steps.verdict.judgement import Judgement
 
 MOST_CORES = 10
+MOST_SEEDS = 20
 _FAILURES = ("fail", "crash", "hang")
 
 
@@ -37,6 +38,7 @@ class Repeats:
         self.counts: Counter[str] = Counter()
         self.seconds = 0.0
         self.notes: dict[str, None] = {}
+        self.failing_seeds: dict[int, None] = {}
         self.chosen: JudgedRun | None = None
         self.refusals: tuple[Refusal, ...] = ()  # of the chosen run
 
@@ -46,7 +48,7 @@ class Repeats:
             place, before = batch_folder(scratch, self.runs), self.chosen
             # The first run goes alone, since a case that skips itself is not repeated.
             most = times - self.runs if before else 1
-            yield from reproducer.run_batch(place, most, "few" if stacks.are_wanted else "none")
+            yield from reproducer.after(self.runs).run_batch(place, most, "few" if stacks.are_wanted else "none")
             if self.chosen is before:
                 remove_tree(place)
 
@@ -68,6 +70,8 @@ class Repeats:
         if run.judgement.failure and run.judgement.outcome in _FAILURES:
             signatures.add(run.judgement.failure.signature)
             self._parts |= dict.fromkeys(run.judgement.failure.parts)
+        if run.seen.seed and run.judgement.outcome in _FAILURES and len(self.failing_seeds) < MOST_SEEDS:
+            self.failing_seeds[run.seen.seed] = None
         self._signatures.update(signatures)
         in_use = self._folders_in_use()
         while self._folders:

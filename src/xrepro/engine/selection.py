@@ -73,6 +73,18 @@ def select_tasks(
     return _shard(ordered, *shard) if shard else tuple(ordered)
 
 
+def with_seeds(tasks: Sequence[Task], seeds: Sequence[int]) -> tuple[Task, ...]:
+    """Each seed gets a run, at least."""
+    if seeds and tasks and not any(task.cell.has_jitter for task in tasks):
+        raise UsageError("--seed is for cells with the trait jitter, and no selected cell has it")
+    return tuple(
+        Task(task.cell, task.case.with_seeds(*seeds), max(task.repeat, len(seeds)))
+        if seeds and task.cell.has_jitter
+        else task
+        for task in tasks
+    )
+
+
 def planned(tasks: Iterable[Task]) -> Planned:
     cases: dict[str, list[str]] = {}
     for task in tasks:

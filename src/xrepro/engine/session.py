@@ -19,6 +19,7 @@ from xrepro.engine.like.loop import run_like, unless_unfit, with_differences
 from xrepro.engine.resume_keys import Inputs, files_digest
 from xrepro.engine.schedule import run_tasks, stopping_on_signals
 from xrepro.engine.task import Fallback, TaskRunner
+from xrepro.engine.task_result import with_rerun
 from xrepro.errors import Interrupted
 from xrepro.model.hosting import Via
 from xrepro.model.matrix import Matrix, Task
@@ -72,7 +73,7 @@ def run_matrix(matrix: Matrix, tasks: Sequence[Task], folder: RunFolder, setting
             result = replace(result, case_digest=digest(task.case.path))
             if settings.remark:
                 result = replace(result, notes=(*result.notes, *settings.remark(result)))
-            return replace(result, rerun=shlex.join(settings.rerun(task))) if settings.rerun else result
+            return with_rerun(result, settings.rerun(task) if settings.rerun else shlex.split(result.rerun))
 
         def run_round(tasks: Sequence[Task]) -> list[Result]:
             order.update({(task.cell.id, task.case.name): index for index, task in enumerate(tasks, len(order))})

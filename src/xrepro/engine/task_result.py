@@ -2,7 +2,7 @@
 
 import contextlib
 import shlex
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -48,6 +48,12 @@ def empty_result(task: Task) -> Result:
         link=case.link,
         rerun=shlex.join(["xrepro", "run", cell.id, "--case", case.name]),
     )
+
+
+def with_rerun(result: Result, command: Sequence[str]) -> Result:
+    """The command repeats the seed of a run that failed."""
+    seed = ["--seed", str(result.seed)] if result.seed and result.failures else []
+    return replace(result, rerun=shlex.join([*command, *seed]))
 
 
 def with_host(result: Result, runner: JobRunner, facts: Facts) -> Result:
@@ -112,6 +118,8 @@ def store_runs(
         counts=dict(repeats.counts),
         failure_rate=failure_rate,
         signature_rates=signature_rates,
+        seed=seen.seed,
+        failing_seeds=tuple(repeats.failing_seeds),
         exit_code=seen.end.code,
         seconds=round(repeats.seconds, 3),
         failure=repeats.failure,

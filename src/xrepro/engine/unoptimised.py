@@ -42,7 +42,7 @@ def with_variables(result: Result, builder: Builder, prepared: PreparedCell, cas
         return result
     try:
         with doing(f"running {case.name} on {cell.id} again, without optimisation"):
-            twins = _crashes_again(builder, prepared, case)
+            twins = _crashes_again(builder, prepared, case.with_seeds(result.seed) if result.seed else case)
     except (BuildFailed, InfrastructureError) as error:
         return replace(result, notes=(*result.notes, f"a rerun for the variables failed: {error}"))
     return replace(result, crashes=tuple(_with_variables_of(twins, crash) for crash in result.crashes))

@@ -9,6 +9,7 @@ from xrepro.errors import Unavailable
 from xrepro.hosts.contract import Host, JobRunner, Needs
 from xrepro.hosts.limits import read_limits
 from xrepro.hosts.local import Local
+from xrepro.hosts.macos_survey import NO_JITTER
 from xrepro.hosts.sandbox import Sandbox
 from xrepro.model.cell import Cell
 from xrepro.model.hosting import Via
@@ -36,6 +37,8 @@ def require_possible(cell: Cell) -> None:
             reasons.append(f"{trait.name} switches off a rule of macmodel, which {cell.os.name} does not have")
         if trait.needs == "macos" and cell.os.kind not in ("macos", "host"):
             reasons.append(f"{trait.name} exists only on macOS")
+        if trait.holds_threads and cell.os.kind == "macos":
+            reasons.append(NO_JITTER)
         if trait.families and cell.toolchain.family not in trait.families:
             reasons.append(f"{trait.name} needs the toolchain {' or '.join(trait.families)}")
         if trait.links_code and (cell.os.kind == "macos" or cell.toolchain.libc == "musl"):

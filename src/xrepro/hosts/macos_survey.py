@@ -19,6 +19,8 @@ HOW_TO_GET_ONE = (
     "`hosts: [{when: {os: 'macos*'}, via: ssh, group: macs}]` to matrix.yml."
 )
 
+NO_JITTER = "jitter needs Linux's ptrace to hold threads back. The system macmodel has it, and a real Mac does not."
+
 _Survey = Mapping[str, str]
 
 
@@ -87,6 +89,8 @@ def _require_compiler(cell: Cell, mac: _Survey) -> None:
 
 
 def _require_tracers(cell: Cell, mac: _Survey) -> None:
+    if cell.has_jitter:
+        raise Unavailable("impossible", NO_JITTER)
     for trait in cell.traits:
         if (trait.under or trait.attach).partition(" ")[0] in ("valgrind", "strace"):
             raise Unavailable("impossible", f"there is no {trait.name} for macOS")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from xrepro.model.cell import Cell, Selector
+from xrepro.model.jitter import JitterPlan
 from xrepro.model.platform import Packages
 from xrepro.model.project import Project
 
@@ -61,6 +62,10 @@ class Case:
     timeout: float = 60
     repeat: int = 1
     expect: tuple[Expectation, ...] = ()
+    jitter: JitterPlan = JitterPlan()  # from the command, and not from case.yml
+
+    def with_seeds(self, *seeds: int) -> "Case":
+        return replace(self, jitter=replace(self.jitter, seeds=seeds))
 
     def applies_to(self, cell: Cell) -> bool:
         return _selected(self.only, cell)

@@ -51,6 +51,13 @@ class Cell:
         kept = (trait for trait in self.traits if not trait.rule_off)
         return replace(self, traits=(*kept, *map(switch_of, rules)))
 
+    @property
+    def has_jitter(self) -> bool:
+        return any(trait.holds_threads for trait in self.traits)
+
+    def without_jitter(self) -> "Cell":
+        return replace(self, traits=tuple(trait for trait in self.traits if not trait.holds_threads))
+
     def running(self, operating_system: OperatingSystemName) -> "Cell":
         """The same cell, on a machine whose system is known by now."""
         return replace(self, os=replace(self.os, operating_system=operating_system))

@@ -161,6 +161,7 @@ class Trait:
     models: str = ""  # what of another machine it imitates, for results to say so
     code: tuple[str, ...] = ()  # folders of platforms/traits, which every program of the cell is built with
     rule_off: str = ""  # the rule of the Mac model that it switches off, in runs and not in builds
+    holds_threads: bool = False  # the supervisor does, so it changes no build
     handles_faults: bool = False  # its code causes and handles faults, which are not the program's
     families: tuple[str, ...] = ()  # the compilers that it works with; empty means any
     only_linked: bool = False  # its code needs no C compiler's help, and so serves any language

@@ -85,6 +85,8 @@ class Result:
     counts: dict[str, int] = field(default_factory=dict)  # runs by outcome
     failure_rate: Rate | None = None  # only with repeats
     signature_rates: dict[str, Rate] = field(default_factory=dict)  # only with repeats
+    seed: int | None = None  # of the run that stands for the result, with the trait jitter
+    failing_seeds: tuple[int, ...] = ()  # of the first runs that failed
     exit_code: int | None = None
     seconds: float = 0
     build: BuildRecord | None = None
@@ -135,6 +137,7 @@ class Selection:
     commit: str | None = None  # that holds the matrix file and the cases as they ran
     planned: Planned = field(default_factory=dict)  # the work of all shards together
     like: str | None = None
+    seeds: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

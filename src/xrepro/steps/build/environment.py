@@ -121,7 +121,7 @@ def make_environment(
         **additions.env,
         "UNDER": wrappers.UNDER if under else "",
         "ATTACH": wrappers.ATTACH if attach else "",
-        "XREPRO_CELL": cell.without_rules().id,
+        "XREPRO_CELL": cell.without_rules().without_jitter().id,
         "XREPRO_OS": cell.os.name,
         "XREPRO_ARCH": cell.arch.name,
         "XREPRO_NATIVE_CPU": native_cpu(runner),

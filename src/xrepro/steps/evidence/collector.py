@@ -44,9 +44,9 @@ class EvidenceCollector:
             return Evidence(invalid)
         crashes = self.finder.find(seen)
         if self.environment.env["UNDER"] and seen.of("handed-over") and not all(crash.frames for crash in crashes):
-            with self.reproducer.run_once(traced=False) as again:
+            with self.reproducer.repeating(seen).run_once(traced=False) as again:
                 crashes = _with_backtraces_of(self.finder.find(again), crashes)
-        runs = SuiteRuns(self.finder, self.reproducer)
+        runs = SuiteRuns(self.finder, self.reproducer.repeating(seen))
         record, crashes = runs.complete(seen, crashes)
         reports = read_test_reports(seen, self.case, record)
         notes = tuple(run_notes(seen, self.environment, self.case.timeout))

@@ -45,7 +45,7 @@ class ExitStacks:
             return self._read[ending][0]
         stack = self._stack(seen, exits)
         if not (stack and stack.frames) and self._reader.needs_rerun(seen, exits):
-            with self._reproducer.run_once("all", traced=False) as again:
+            with self._reproducer.repeating(seen).run_once("all", traced=False) as again:
                 stack = self._stack(again, failing_exits(again)) if _ending(again) == ending else None
         self._read.setdefault(ending, []).append(stack)
         return stack
@@ -58,7 +58,7 @@ class ExitStacks:
         stacks = self._read.setdefault(key, [])
         frames = stacks[0].frames if stacks and stacks[0] and self._is_settled(key) else self._caught(seen, panic)
         if not frames and not (stacks and stacks[-1] is None):
-            with self._reproducer.run_once("all", traced=False) as again:
+            with self._reproducer.repeating(seen).run_once("all", traced=False) as again:
                 frames = self._caught(again, panic)
         stacks.append(Stack(frames) if frames else None)
         return replace(panic, frames=(*frames, *panic.frames))

@@ -51,6 +51,9 @@ class Event:
     path: str = ""
     machine: StrictInt = 0
     name: str = ""
+    # jitter, and held, which has a name too
+    seed: StrictInt = 0
+    moment: str = ""
     # end
     traced: bool = True
     hung: bool = False
@@ -77,6 +80,11 @@ class Observation:
     def excess(self) -> str | None:
         """Why the run was stopped, if it passed a limit."""
         return describe_excess("the reproducer", self.end.limit, self.end.most) if self.end.limit else None
+
+    @property
+    def seed(self) -> int | None:
+        """Of the trait jitter."""
+        return next((event.seed for event in self.of("jitter")), None)
 
     def of(self, *kinds: str) -> list[Event]:
         return [event for event in self.events if event.event in kinds]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -28,6 +28,8 @@ from xrepro.steps.execute.supervisor import (
 )
 
 _BATCH_BYTES = 4 << 30  # more than honest runs print and log in the seconds that a batch lasts
+_MOST_SEEDS = 500  # in one batch
+_JITTER_SLOWDOWN = 4  # which the supervisor keeps well within
 _ONLY_THE_SUITE = re.compile(r"(\w+=\S* +)*(\$UNDER +)?xrepro-tests( [^;&|`(\n]*)?")
 _ALWAYS_COLLECTED = ("**/hs_err_pid*.log",)
 
@@ -50,6 +52,15 @@ class Reproducer:
         """Output that is judged must be kept whole."""
         compared = 2 * self.case.stdout.stat().st_size if self.case.stdout else 0  # the program may add CRs
         return max(OUTPUT_BYTES + compared, COLLECTED_BYTES if "-" in self.case.collect.tap else 0)
+
+    def repeating(self, seen: Observation) -> "Reproducer":
+        """For runs that are to go as that one did."""
+        return self if seen.seed is None else replace(self, case=self.case.with_seeds(seen.seed))
+
+    def after(self, runs: int) -> "Reproducer":
+        """For the repeats that follow so many, and take the next seeds."""
+        plan = self.case.jitter
+        return replace(self, case=self.case.with_seeds(*(plan.seed_of(runs + n) for n in range(len(plan.seeds)))))
 
     @contextmanager
     def run_once(self, exits: SavedExits = "few", *, traced: bool = True) -> Iterator[Observation]:
@@ -116,7 +127,8 @@ class Reproducer:
                     **_tool_settings(environment, f"{place}/logs", finds_leaks=exits != "all"),
                     **({} if traced else {"XREPRO_UNTRACED": "1"}),
                 },
-                timeout=self.deadline + self.supervisor.evidence_seconds,
+                timeout=self.deadline * (_JITTER_SLOWDOWN if environment.cell.has_jitter else 1)
+                + self.supervisor.evidence_seconds,
                 log=log,
                 supervised=True,
                 native_tools=native_tools,
@@ -138,6 +150,11 @@ class Reproducer:
             "collected-bytes": COLLECTED_BYTES,
             **self.supervisor.options(environment, exits),
         }
+        if environment.cell.has_jitter:
+            most = min(most, _MOST_SEEDS)
+            options["seeds"] = ",".join(str(case.jitter.seed_of(run)) for run in range(most))
+            if case.jitter.only:
+                options |= {"only-holds": ",".join(case.jitter.only), "hold-seconds": case.jitter.seconds}
         argv = [f"{environment.place(self.supervisor.share)}/supervisor"]
         if most > 1 and environment.runner.kind.isolates:
             options["runs"] = most

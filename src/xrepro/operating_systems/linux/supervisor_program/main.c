@@ -102,6 +102,7 @@ static bool run(char **command, int signals, int listener) {
     long long busy_before = busy_microseconds();
     pid_t child = start(command, &traced);
     exits_begin(child);
+    if (traced) jitter_begin(child);
     int result = 0;
     while (alive && !passed && now() < deadline) {
         struct pollfd sources[] = {{signals, POLLIN, 0}, {listener, POLLIN, 0},
@@ -110,7 +111,9 @@ static bool run(char **command, int signals, int listener) {
         double left = deadline - now(), longest = watch_patience();
         if ((!running || is_testing) && longest > GRACE_STEP) longest = GRACE_STEP;
         if (guard_take_back() && longest > 0.02) longest = 0.02;
-        poll(sources, 4, (int)((left < 0 ? 0 : left < longest ? left : longest) * 1000) + 1);
+        long microseconds = 1e6 * jitter_patience((left < 0 ? 0 : left < longest ? left : longest) + 0.001);
+        if (microseconds < 0) microseconds = 0;
+        ppoll(sources, 4, &(struct timespec){microseconds / 1000000, microseconds % 1000000 * 1000}, NULL);
         for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
             if (info.ssi_signo != SIGCHLD) end_all(), _exit(143);
         if (sources[1].revents & POLLIN) guard_hand_over(listener);
@@ -129,8 +132,9 @@ static bool run(char **command, int signals, int listener) {
         if (alive && !running) deadline += grace_earned(&looked);
         /* The time spent on a snapshot is not the reproducer's. */
         double pause = take_recording_time();
-        deadline += pause, started += pause;
+        deadline += pause + jitter_take_time(), started += pause;
     }
+    jitter_end();
     if (running) seconds = now() - started;
     if (killed && !passed) passed = watch_shortage();
     if (running && !passed) record_hang(getpid());

@@ -4,6 +4,7 @@
 #include "watch.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,6 +42,33 @@ static bool wait_briefly(pid_t tid, int *status) {
     return found > 0;
 }
 
+/* For a thread that was resumed for a few instructions, and is interrupted after `seconds` unless that is 0. Returns
+ * whether it has stopped. Waiting for it alone could take for ever, since a process's death waits for all its threads. */
+bool trace_wait(pid_t tid, double seconds, int *status) {
+    sigset_t children;
+    sigemptyset(&children), sigaddset(&children, SIGCHLD);
+    for (double end = now() + seconds; held_count < 2 * MAX_TASKS;) {
+        pid_t found = waitpid(-1, status, __WALL | (seconds ? WNOHANG : 0));
+        if (found < 0 || (found == tid && WIFSTOPPED(*status))) return found > 0;
+        if (found) {
+            trace_put_back(found, *status);
+            if (strchr("XZ", thread_state(tid))) return false;
+        } else if (now() > end) {
+            ptrace(PTRACE_INTERRUPT, tid, 0, 0), seconds = 0;
+        } else {
+            sigtimedwait(&children, NULL, &(struct timespec){0, 500000});
+        }
+    }
+    return false;
+}
+
+/* Leaves a stop or an exit for trace_next_exit. */
+void trace_put_back(pid_t tid, int status) {
+    if (held_count < 2 * MAX_TASKS) hold(tid, status);
+    else ptrace(PTRACE_CONT, tid, 0, 0);
+    raise(SIGCHLD);
+}
+
 /* The signal that a stopped thread was about to receive, or 0. */
 static int pending_signal(int status) { return status >> 16 || WSTOPSIG(status) & 0x80 ? 0 : WSTOPSIG(status); }
 
@@ -70,18 +98,19 @@ static void resume(pid_t tid, int status) {
         return;
     }
     if (number && !note_signal(tid, number)) return;
-    ptrace(runner_is_followed(tid) ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, (long)number);
+    ptrace(jitter_follows(tid) || runner_is_followed(tid) ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, (long)number);
 }
 
 /* Handles stops until something exits. Returns 0 when there is nothing more for now, and -1 when
  * no process is left. */
 pid_t trace_next_exit(int *status) {
     for (int round = 0; round < 1024; round++) {
+        for (pid_t due; (due = jitter_next_due(status));) resume(due, *status);
         pid_t tid = held_count ? held[held_count - 1].tid : waitpid(-1, status, __WALL | WNOHANG);
         if (tid <= 0) return tid;
         if (held_count) *status = release_held(held_count - 1);
-        if (!WIFSTOPPED(*status)) return tid;
-        resume(tid, *status);
+        if (!WIFSTOPPED(*status)) return jitter_forget(tid), tid;
+        if (!jitter_holds(tid, status)) resume(tid, *status);
         int event = *status >> 16;
         bool is_new_task = event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK || event == PTRACE_EVENT_CLONE;
         if (is_new_task && watch_note_task()) break;
@@ -92,6 +121,7 @@ pid_t trace_next_exit(int *status) {
 
 /* Stops a thread until trace_next_exit or trace_resume_frozen lets it go. */
 bool trace_freeze(pid_t tid) {
+    jitter_give_up(tid);
     int status, index = find_held(tid);
     if (index >= 0) return WIFSTOPPED(held[index].status);
     if (held_count == 2 * MAX_TASKS || ptrace(PTRACE_INTERRUPT, tid, 0, 0) || !wait_briefly(tid, &status)) return false;
@@ -179,5 +209,7 @@ void trace_release_frozen(void) {
 }
 
 bool trace_detach(pid_t tid) {
-    return trace_freeze(tid) && !ptrace(PTRACE_DETACH, tid, 0, (long)pending_signal(release_held(find_held(tid))));
+    if (!trace_freeze(tid)) return false;
+    jitter_forget(tid);
+    return !ptrace(PTRACE_DETACH, tid, 0, (long)pending_signal(release_held(find_held(tid))));
 }

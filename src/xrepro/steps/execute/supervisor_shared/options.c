@@ -27,6 +27,9 @@ char **parse_options(char **argv) {
         else if (!strcmp(name, "--model-faults")) options.model_faults = atoi(value);
         else if (!strcmp(name, "--attaching")) options.attaching = atoi(value);
         else if (!strcmp(name, "--runs")) options.runs = atol(value);
+        else if (!strcmp(name, "--seeds")) options.seeds = value;
+        else if (!strcmp(name, "--only-holds")) options.only_holds = value;
+        else if (!strcmp(name, "--hold-seconds")) options.hold_seconds = atof(value);
         else if (!strcmp(name, "--scripts")) options.scripts = value;
         else if (!strcmp(name, "--cores")) options.cores = value;
         else if (!strcmp(name, "--core-room")) options.core_room = atoll(value);

@@ -36,6 +36,9 @@ struct options {
     long runs;               /* at most this many, one after another */
     const char *watch[MAX_LIST]; /* the folders that a run can write, besides the temporary ones */
     int watch_count;
+    const char *seeds;       /* of the trait jitter, one for each run, with commas between */
+    const char *only_holds;  /* the names of the moments to hold threads at, in place of those that the seed picks */
+    double hold_seconds;     /* for those */
     /* macOS */
     const char *scripts;     /* the folder with this program */
     const char *cores;       /* where the kernel writes one, with %P for the pid; empty for none */
@@ -86,6 +89,8 @@ void batch_end(void);
 bool trace_start(pid_t child);
 bool trace_detach(pid_t tid);
 pid_t trace_next_exit(int *status);
+bool trace_wait(pid_t tid, double seconds, int *status);
+void trace_put_back(pid_t tid, int status);
 bool trace_freeze(pid_t tid);
 void trace_resume_frozen(pid_t tid, int extra_signal);
 bool trace_step(pid_t tid);
@@ -94,6 +99,17 @@ bool trace_reach_guest_fault(pid_t tid, int number);
 bool trace_await_death(pid_t pid, int number, double seconds);
 bool trace_is_job_stopped(pid_t tid);
 void trace_release_frozen(void);
+
+/* jitter.c and jitter_budget.c, which do nothing without the trait */
+void jitter_begin(pid_t child);
+bool jitter_holds(pid_t tid, int *status);
+bool jitter_follows(pid_t tid);
+pid_t jitter_next_due(int *status);
+double jitter_patience(double longest);
+double jitter_take_time(void);
+void jitter_give_up(pid_t tid);
+void jitter_forget(pid_t tid);
+void jitter_end(void);
 
 /* guard.c */
 int guard_install(void);

@@ -1,0 +1,91 @@
+/* The trait jitter: holds threads back as a busy machine would, and does nothing that it would not. */
+#ifndef JITTER_H
+#define JITTER_H
+
+#include "supervisor.h"
+
+/* The moments in a thread's life at which it may be held. */
+enum moment {
+    START, SPAWN, END,       /* SPAWN: it has just started another */
+    BEFORE_WAIT, AFTER_WAIT, /* for another thread or process */
+    AFTER_SLEEP,             /* or any wait with a time limit */
+    BEFORE_SEND, AFTER_SEND, /* a call that another may be waiting for */
+    CALL,                    /* after any other */
+    SIGNAL,                  /* before its handler runs */
+    COMPUTING,               /* wherever it happens to be */
+    STORE,                   /* just before or after it writes to memory that others can see */
+    MOMENTS
+};
+
+enum purpose { OTHER, WAITS, SLEEPS, SENDS, SPAWNS, ENDS, SETS_TIMER };
+
+/* What the seed has in store for one moment. */
+struct hold {
+    uint64_t id; /* the same in every run that gets to this moment */
+    enum moment moment;
+    double seconds;
+    bool is_long;
+    bool may_end_early; /* when all other threads wait, so that nothing more can come of it */
+};
+
+struct thread {
+    pid_t tid;
+    uint64_t name; /* from its parent's and its place among the children. 0 until the parent has reported it. */
+    unsigned rank, children, counts[MOMENTS];
+    bool is_new, is_alone; /* its program has started no other thread or process */
+
+    bool is_followed; /* it stops at each system call */
+    unsigned calls;   /* since it was last seen for another reason */
+    bool in_call, can_undo, repeats_call;
+    enum purpose purpose;
+    uint64_t call_pc; /* where its last call returned to */
+
+    double interrupt_at;
+    bool is_interrupted;
+    int stores_left, steps_left; /* of its walk */
+    bool at_store, was_stepped;
+    siginfo_t owed; /* a signal that comes late */
+
+    double held_since, held_until; /* 0 while it runs */
+    struct hold hold;
+    int status; /* of the stop that it is held in */
+};
+
+/* jitter_dice.c */
+void dice_begin(void);
+uint64_t dice_mix(uint64_t one, uint64_t other);
+struct hold dice_hold(struct thread *thread, enum moment moment);
+int dice_walk(const struct thread *thread, const struct hold *after);
+double dice_interrupt(const struct thread *thread);
+
+/* jitter_budget.c */
+enum expense { LONG_HOLDS, BRIEF_HOLDS, FOLLOWING, STEPPING, EXPENSES };
+void budget_begin(void);
+void budget_spend(enum expense expense, double seconds);
+double budget_left(enum expense expense);
+
+/* jitter_calls.c */
+enum call_stop { UNKNOWN_STOP, CALL_ENTRY, CALL_EXIT };
+enum call_stop read_call(struct thread *thread);
+
+/* jitter_steps.c */
+bool take_trap(pid_t tid, int *status);
+bool undo_call(pid_t tid, int *status);
+bool walk_to_store(struct thread *thread, int *status);
+void defer_signal(struct thread *thread, int *status);
+bool restore_signal(struct thread *thread, int number);
+
+/* jitter_processor.c */
+#define BREAKPOINTS 4
+enum instruction { PLAIN, STORES, UNSAFE }; /* to step over: it enters the kernel, or would see that it is stepped */
+struct place {
+    uint64_t registers[64], pc, stack, link;
+    int word_size;
+    enum instruction next;
+};
+bool read_place(pid_t tid, struct place *place);
+void replace_call(pid_t tid, const struct place *place); /* with one that does nothing */
+void return_to_call(pid_t tid, struct place *place);
+bool set_breakpoints(pid_t tid, const uint64_t *addresses, int count);
+
+#endif

@@ -1,0 +1,31 @@
+/* Keeps a run within three times its own length and a second. Each expense has a sum to begin with, and earns a share of
+ * the time that the program has had to itself. */
+#include "jitter.h"
+
+static const struct { double first, share; } allowances[EXPENSES] = {
+    [LONG_HOLDS] = {0.5, 0.7},
+    [BRIEF_HOLDS] = {0.04, 0.15},
+    [FOLLOWING] = {0.16, 0.4},
+    [STEPPING] = {0.2, 0.15},
+};
+
+static double began, spent[EXPENSES], total, untold;
+
+void budget_begin(void) {
+    began = now(), total = untold = 0;
+    for (int i = 0; i < EXPENSES; i++) spent[i] = 0;
+}
+
+/* No stretch of time is spent twice. */
+void budget_spend(enum expense expense, double seconds) { spent[expense] += seconds, total += seconds, untold += seconds; }
+
+double budget_left(enum expense expense) {
+    return allowances[expense].first + allowances[expense].share * (now() - began - total) - spent[expense];
+}
+
+/* What has been spent since the last call, which does not count toward a hang. */
+double jitter_take_time(void) {
+    double seconds = untold;
+    untold = 0;
+    return seconds;
+}
