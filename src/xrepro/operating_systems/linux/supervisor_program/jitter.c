@@ -20,7 +20,7 @@
 static struct thread threads[MOST_THREADS];
 static int thread_count, long_holds, brief_holds, reports;
 static double accounted, last_stop;
-static bool is_on, has_timer;
+static bool is_on, is_awake, has_timer;
 
 static struct thread *find(pid_t tid) {
     for (int i = thread_count - 1; i >= 0; i--)
@@ -39,6 +39,7 @@ static struct thread *find_or_add(pid_t tid) {
 static double account(void) {
     double time = now(), stop_ends = last_stop + STOP_SECONDS * (options.emulated ? 1 : options.slowdown);
     if (long_holds || brief_holds) budget_spend(long_holds ? LONG_HOLDS : BRIEF_HOLDS, time - accounted);
+    else if (is_awake) budget_spend(FOLLOWING, time - accounted);
     else if (stop_ends > accounted) budget_spend(FOLLOWING, (time < stop_ends ? time : stop_ends) - accounted);
     return accounted = time;
 }
@@ -171,7 +172,7 @@ bool jitter_holds(pid_t tid, int *status) {
     struct thread *thread = find_or_add(tid);
     if (!thread) return false;
     end_hold(thread); /* it has been killed */
-    last_stop = account();
+    last_stop = account(), is_awake = true;
     bool was_interrupted = thread->is_interrupted, was_followed = thread->is_followed;
     thread->is_followed = thread->is_interrupted = false, thread->interrupt_at = 0;
     if (WSTOPSIG(*status) & 0x80) return at_call(thread, status, was_interrupted);
@@ -239,8 +240,10 @@ pid_t jitter_next_due(int *status) {
 
 /* Seconds until there is something to do, if that is less than `longest`. */
 double jitter_patience(double longest) {
-    double time = is_on ? now() : 0;
-    for (struct thread *thread = threads; is_on && thread < threads + thread_count; thread++) {
+    if (!is_on) return longest;
+    double time = account();
+    if (is_awake) last_stop = time, is_awake = false;
+    for (struct thread *thread = threads; thread < threads + thread_count; thread++) {
         double due = thread->held_until ? thread->held_until : thread->interrupt_at;
         if (due && due - time < longest) longest = due - time;
         if (thread->held_until && thread->hold.may_end_early && longest > QUIET_SECONDS) longest = QUIET_SECONDS;
