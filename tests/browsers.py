@@ -9,6 +9,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+PLAIN_HOST = "plain.test"  # loopback under a name, which Chromium does not count as secure
 # What Jenkins sends with an archived file.
 JENKINS_POLICY = "sandbox allow-same-origin; default-src 'none'; img-src 'self'; style-src 'self'"
 
@@ -25,7 +26,10 @@ def launch(playwright, name):
             "browser.sessionhistory.max_total_viewers": 0,  # Playwright loses a page that Back takes from memory
         }
         return playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences)
-    flags = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+    flags = [
+        f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        "--no-proxy-server",
+    ]
     return playwright.chromium.launch(executable_path=program, args=flags)
 
 

@@ -87,7 +87,7 @@ def test_the_last_core_opens_in_the_programs_own_frame(terminal, arch):
 
 def test_a_moved_run_opens_without_its_matrix(terminal, project, tmp_path):
     shutil.copytree(project / "reports/latest", tmp_path / "download")
-    gdb = terminal("debug", "--from", "download", cell("arm64"), "assertion", cwd=tmp_path)
+    gdb = terminal("debug", "--from", "download", "*-aarch64-*", "assert*", cwd=tmp_path)
     gdb.expect_exact("(gdb) ")
     assert "KIND(assertion)" in ask(gdb, "up")
     assert leave(gdb, "quit") == 0

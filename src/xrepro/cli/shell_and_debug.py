@@ -11,7 +11,7 @@ import typer
 
 from xrepro.cli import completion, options
 from xrepro.commands.interactive import live
-from xrepro.commands.interactive.last_core import newest_first, stored_cores
+from xrepro.commands.interactive.last_core import newest_first, stored_cores, stored_task
 from xrepro.config import load_matrix
 from xrepro.controller.cache import Cache
 from xrepro.engine.builder import Builder
@@ -73,8 +73,7 @@ def debug(
     Example: xrepro debug debian13-arm64-gcc-debug lua-5.4.4
     """
     if source and not is_live:  # a run's folder is enough, as when it was downloaded or came from `try`
-        load_run(source)
-        cores = stored_cores([source], cell, case)
+        cores = stored_cores([source], *stored_task(load_run(source), cell, case))
     else:
         matrix = load_matrix(file)
         task = select_task(matrix, cell, case)

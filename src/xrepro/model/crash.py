@@ -23,6 +23,7 @@ class Thread:
     name: str | None = None
     state: Literal["spinning", "blocked"] | None = None  # known for hangs
     frames: tuple[Frame, ...] = ()
+    frames_cut: bool = False  # it has more callers than were read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -61,11 +62,18 @@ class Crash:
     waiters: tuple[Thread, ...] = ()  # the processes that only wait for this hang, by pid and program
     thread_id: int | None = None  # of the thread that `frames` are from
     thread_name: str | None = None
+    frames_cut: bool = False
     deadlock: tuple[Wait, ...] = ()
 
     def on(self, thread: Thread) -> Self:
         """With this as the faulting or hung thread."""
-        return replace(self, frames=thread.frames, state=thread.state, thread_id=thread.id, thread_name=thread.name)
+        crash = replace(self, frames=thread.frames, frames_cut=thread.frames_cut, state=thread.state)
+        return replace(crash, thread_id=thread.id, thread_name=thread.name)
+
+    @property
+    def first_thread(self) -> Thread:
+        thread = Thread(id=self.thread_id, name=self.thread_name, state=self.state)
+        return replace(thread, frames=self.frames, frames_cut=self.frames_cut)
 
     def is_related(self, thread: Thread) -> bool:
         """Whether it is no thread, but a stack that a checker's report cites, such as where the memory was freed."""

@@ -104,6 +104,7 @@ class Result:
     case_digest: str = ""  # of the case's files
     change: Change | None = None  # against the baseline
     known: bool = False  # the baseline has this very surprise
+    earlier_failure: str | None = None  # the signature of its last run, if that is not this one's
     recent: tuple[str | None, ...] = ()  # the verdict in each run of the baseline
 
     @property

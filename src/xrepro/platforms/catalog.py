@@ -27,6 +27,10 @@ def builtin_catalog() -> Catalog:
     return adapter.validate_python([axes | {"trait_sets": _read("trait_sets")}])[0]
 
 
+def arch_aliases() -> dict[str, str]:
+    return {alias: arch.name for arch in builtin_catalog().arches.values() for alias in arch.aliases}
+
+
 @cache
 def machines() -> dict[str, Machine]:
     return TypeAdapter(dict[str, Machine], config=_NO_EXTRAS).validate_python(_read("machines"))

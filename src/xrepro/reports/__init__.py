@@ -6,6 +6,7 @@ from pathlib import Path
 from xrepro.controller.activities import doing
 from xrepro.controller.file_trees import inside
 from xrepro.model.result import Run
+from xrepro.reports.explanation import as_markdown
 from xrepro.reports.junit import junit_pieces
 from xrepro.reports.markdown import markdown
 from xrepro.reports.page import page_pieces
@@ -16,10 +17,11 @@ from xrepro.store.explanation import load_explanation
 
 @doing("writing the reports")
 def write_reports(run: Run, folder: Path) -> None:
-    """Writes junit.xml, summary.md and index.html. The folder's explanation.json, if it has one, leads the page."""
+    """Writes junit.xml, summary.md and index.html. The folder's explanation.json, if it has one, leads the last two."""
     write_atomically(folder / "junit.xml", junit_pieces(run, _attachment_base(folder)))
-    write_atomically(folder / "summary.md", [markdown(run)])
-    write_atomically(folder / "index.html", page_pieces(run, load_explanation(folder), _web_pages(run, folder)))
+    explanation = load_explanation(folder)  # whose experiments are meant to fail, and are no surprises
+    write_atomically(folder / "summary.md", [as_markdown(explanation) if explanation else markdown(run)])
+    write_atomically(folder / "index.html", page_pieces(run, explanation, _web_pages(run, folder)))
 
 
 def _attachment_base(folder: Path) -> Path:

@@ -21,8 +21,14 @@ def locate(frame: Frame) -> str:
 
 def first_own(frames: Sequence[Frame]) -> int:
     """The index of the innermost frame that is not abort's or libc's."""
-    own = own_frames(tuple(frames))
+    own = _readable(frames)
     return frames.index(own[0]) if own else 0
+
+
+def _readable(frames: Sequence[Frame]) -> Sequence[Frame]:
+    """The own frames, unless they are all bare addresses, as in a stripped program."""
+    own = own_frames(frames)
+    return own if any(frame.function or frame.file for frame in own) else ()
 
 
 def headline(crash: Crash) -> str:
@@ -32,14 +38,14 @@ def headline(crash: Crash) -> str:
         what = f"hang ({crash.state})" if crash.state else "hang"
     else:
         what = crash.kind or f"{crash.reader} report"
-    if crash.frames:
+    if crash.frames and (_readable(crash.frames) or not own_frames(crash.frames) or not crash.program):
         return one_line(f"{what} in {locate(crash.frames[first_own(crash.frames)])}", 500)
     return one_line(f"{what} in {crash.program}" if crash.program else what)
 
 
 def top_frames(frames: Sequence[Frame], limit: int) -> list[str]:
     """The program's own frames, numbered as in the whole stack, with recursion folded."""
-    own = {id(frame) for frame in own_frames(frames) or frames}
+    own = {id(frame) for frame in _readable(frames) or [each for each in frames if each.function] or frames}
     numbered = [(number, locate(frame)) for number, frame in enumerate(frames) if id(frame) in own]
     lines: list[str] = []
     shown = 0
@@ -127,9 +133,9 @@ def complete(crash: Crash) -> list[str]:
     }
     lines += [f"{name}: {value}" for name, value in (*facts.items(), *crash.origin.items()) if value]
     if crash.frames:
-        lines += ["Faulting thread:" if crash.signal else "Stack:", *indent(_stack(crash.frames))]
+        lines += ["Faulting thread:" if crash.signal else "Stack:", *indent(_stack(crash.frames, crash.frames_cut))]
     for thread in crash.threads:
-        lines += [_thread_title(thread), *indent(_stack(thread.frames))]
+        lines += [_thread_title(thread), *indent(_stack(thread.frames, thread.frames_cut))]
     for waiter in crash.waiters:
         lines += [f"Waiting for it: {waiter.name} (pid {waiter.id})", *indent(_stack(waiter.frames))]
     lines += [f"warning: {warning}" for warning in crash.warnings]
@@ -142,7 +148,7 @@ def _thread_title(thread: Thread) -> str:
     return f"Thread{number}" + (f" ({about}):" if about else ":")
 
 
-def _stack(frames: Sequence[Frame]) -> list[str]:
+def _stack(frames: Sequence[Frame], is_cut: bool = False) -> list[str]:
     lines = []
     for number, frame in enumerate(frames):
         lines.append(f"#{number:<2} {locate(frame)}")
@@ -150,4 +156,4 @@ def _stack(frames: Sequence[Frame]) -> list[str]:
         details += [f"argument {name} = {value}" for name, value in frame.arguments.items()]
         details += [f"local {name} = {value}" for name, value in frame.locals.items()]
         lines += indent(details, " " * 6)
-    return lines
+    return lines + ["... its further callers were not read"] * is_cut

@@ -1,6 +1,6 @@
 """What each difference of a `--like` run did. Nothing here is escaped yet."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from xrepro.model.preset import DifferenceOutcome, DifferenceResult
 from xrepro.model.result import Run
@@ -11,12 +11,13 @@ WORDS: dict[DifferenceOutcome, str] = {
     "not-covered": "not covered",
     "untouched": "not touched",
     "pass": "passed",
-    "masked": "masked",
+    "masked": "not to blame",
     "skipped": "skipped",
     "error": "ERROR",
     "flagged": "FLAGGED by a checker",
     "exposed": "EXPOSED the bug",
 }
+_NAMED = 3
 _WIDTH = max(map(len, WORDS.values()))
 
 
@@ -38,6 +39,29 @@ def by_case(differences: Sequence[DifferenceResult]) -> dict[str, list[Differenc
     for each in differences:
         cases.setdefault(each.case, []).append(each)
     return cases
+
+
+def verdict(differences: Sequence[DifferenceResult]) -> str:
+    """The answer, short enough for a heading."""
+
+    def those(*outcomes: DifferenceOutcome) -> str:
+        return named(each for each in differences if each.result in outcomes)
+
+    if exposed := those("exposed"):
+        return f"Reproduced by: {exposed}"
+    if those("masked"):
+        return "It fails, but no difference of the machine is to blame"
+    if flagged := those("flagged"):
+        return f"Not reproduced, but a checker objected: {flagged}"
+    untried = named(
+        [each for kind in ("error", "skipped", "not-covered") for each in differences if each.result == kind]
+    )
+    return ("Not reproduced" if those("pass") else "Nothing ran") + (f". Not tried: {untried}" if untried else "")
+
+
+def named(differences: Iterable[DifferenceResult]) -> str:
+    says = list(dict.fromkeys(one_line(each.says, 200) for each in differences))
+    return "; ".join(says[:_NAMED]) + (f"; and {len(says) - _NAMED} more" if len(says) > _NAMED else "")
 
 
 def answer(differences: list[DifferenceResult]) -> str:

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from xrepro.controller.file_trees import inside
 from xrepro.errors import UsageError
 from xrepro.model.crash import Crash
+from xrepro.model.result import Run
+from xrepro.platforms.catalog import arch_aliases
 from xrepro.steps.evidence.crash_folder import SYSROOT
 from xrepro.store import load_run
 
@@ -25,6 +28,18 @@ class StoredCore:
 
 def newest_first(reports: Path) -> list[Path]:
     return sorted((path for path in reports.glob("*") if path.is_dir() and not path.is_symlink()), reverse=True)
+
+
+def stored_task(run: Run, cell: str, case: str) -> tuple[str, str]:
+    """The cell and the case of a run that these names or globs mean."""
+    typed = "-".join(arch_aliases().get(part, part) for part in cell.strip().lower().split("-"))
+    with_cores = [each for each in run.results if any(crash.core for crash in each.crashes)]
+    found = [each for each in with_cores if (each.cell, each.case) == (cell, case)]
+    found = found or [each for each in with_cores if fnmatchcase(each.cell, typed) and fnmatchcase(each.case, case)]
+    if len(found) > 1:
+        some = " and ".join(f"{each.case} on {each.cell}" for each in found[:2])
+        raise UsageError(f"'{cell}' and '{case}' match {len(found)} results with cores, such as {some}; name one")
+    return (found[0].cell, found[0].case) if found else (cell, case)
 
 
 def stored_cores(runs: Iterable[Path], cell: str, case: str) -> list[StoredCore]:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from xrepro.config.preset_cells import DifferenceCells, PresetCells, is_checker, is_within
 from xrepro.engine.like import mac_rules
+from xrepro.engine.like.mac_rules import also_fails
 from xrepro.engine.like.unfit_cells import unfit_cells
 from xrepro.model.cell import Cell
 from xrepro.model.preset import Difference, DifferenceOutcome, DifferenceResult
@@ -81,11 +82,11 @@ def _judged(cells: DifferenceCells, results: Results, unfit: Collection[str]) ->
     result = combined if combined and combined.outcome == "pass" else results.get(cells.own.id)
     shared = next((cell for cell in _comparisons(cells, results) if _fails(results, cell)), None)
     if shared and (not result or result.outcome in _FAILURES):
-        return cells.own.id, "masked", f"it also fails in {shared.id}"
+        return shared.id, "masked", also_fails(shared)
     if not result:
         if combined and combined.outcome == "skipped":
             return combined.cell, "skipped", combined.reason
-        return cells.own.id, "skipped", "it was not run"
+        return None, "skipped", "it was not run"
     if result.outcome == "pass" or result.outcome == "skipped" or result.outcome == "error":
         return result.cell, result.outcome, result.reason
     if is_checker(cells.own):

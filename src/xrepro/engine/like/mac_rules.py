@@ -62,9 +62,14 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> Itera
     elif not _fails(twin, result):
         yield line(build.factor, build.says, "exposed", result.failure.signature)
     elif _fails(results.get((home := cells.on_linux[1]).id), result):
-        yield replace(line(arch.factor, arch.says, "masked"), reason=f"it also fails in {home.id}")
+        yield replace(line(arch.factor, arch.says, "masked", also_fails(home)), cell=home.id)
     else:
         yield line(arch.factor, arch.says, "exposed", result.failure.signature)
+
+
+def also_fails(cell: Cell) -> str:
+    models = " and ".join(trait.models for trait in cell.traits if trait.models)
+    return f"it also fails on {cell.arch.name} Linux{f' with {models}' * bool(models)}, in {cell.id}"
 
 
 def _met(result: Result) -> list[Rule]:

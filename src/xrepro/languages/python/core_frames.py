@@ -13,7 +13,7 @@ from xrepro.model.crash import Frame
 LAYOUT = "XREPRO_PYTHON_LAYOUT"  # the variable that holds what scripts/layout.c printed
 Calls = list[list[Frame]]  # innermost first, with a list for each time that C code entered the interpreter
 
-_MOST_THREADS, _MOST_FRAMES, _LONGEST = 512, 100, 1 << 20
+_MOST_THREADS, MOST_FRAMES, _LONGEST = 512, 100, 1 << 20
 _MAC_START = 1 << 32
 _INTERPRETER = re.compile(r"(lib)?python3[\d.]*(\.so[\d.]*)?")
 
@@ -78,7 +78,7 @@ class _Memory:
 
     def _calls(self, innermost: int) -> Calls:
         calls: Calls = [[]]
-        for frame in islice(self._chain(innermost, "previous"), _MOST_FRAMES):
+        for frame in islice(self._chain(innermost, "previous"), MOST_FRAMES):
             is_marker = self._field(frame, "owner", 1) > self._at["last_python_owner"]
             if not is_marker:
                 calls[-1].append(self._frame(frame))

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from xrepro.languages.contract import CrashFiles
-from xrepro.languages.python.core_frames import LAYOUT, Calls, PythonProcess, read_process
-from xrepro.model.crash import Crash, Frame
+from xrepro.languages.python.core_frames import LAYOUT, MOST_FRAMES, Calls, PythonProcess, read_process
+from xrepro.model.crash import Crash, Frame, Thread
 
 _INTERPRETER = re.compile(r"/(lib)?python3?[\d.]*(\.so[\d.]*)?$|/lib-dynload/|/libffi\.(so|\d)")
 _LIBC = re.compile(r"/libc\.so|/libSystem\.")
@@ -44,13 +44,15 @@ def with_python_frames(crash: Crash, files: CrashFiles) -> Crash:
     if len(stacks) == 1 and not crash.threads:  # a forked child may still hold its parent's id
         stacks = dict.fromkeys([crash.thread_id or 0], *stacks.values())
 
-    def whole(frames: tuple[Frame, ...], thread: int | None) -> tuple[Frame, ...]:
-        named = [_as_cython(_with_module(frame, process), files) for frame in frames]
-        return tuple(_merged(named, stacks.get(thread or 0, [])))
+    def whole(thread: Thread) -> Thread:
+        named = [_as_cython(_with_module(frame, process), files) for frame in thread.frames]
+        calls = stacks.get(thread.id or 0, [])
+        is_cut = thread.frames_cut or sum(map(len, calls)) >= MOST_FRAMES
+        return replace(thread, frames=tuple(_merged(named, calls)), frames_cut=is_cut)
 
-    threads = tuple(replace(each, frames=whole(each.frames, each.id)) if each.id else each for each in crash.threads)
+    threads = tuple(whole(each) if each.id else each for each in crash.threads)
     crash = _before_fault_handler(replace(crash, frames=tuple(_with_module(frame, process) for frame in crash.frames)))
-    crash = replace(crash, frames=whole(crash.frames, crash.thread_id), threads=threads)
+    crash = replace(crash.on(whole(crash.first_thread)), threads=threads)
     if any(frame.file and not is_runtime(frame, "") for frame in crash.frames):
         crash = replace(crash, notes=tuple(note for note in crash.notes if not note.startswith("no file or line")))
     return crash

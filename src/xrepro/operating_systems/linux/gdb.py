@@ -71,8 +71,10 @@ class Gdb:
                 raise InfrastructureError(f"gdb gave no answer: {said[-500:]}") from error
         sysroot = f"{SYSROOT}/"
         threads = tuple(
-            Thread(id=thread["id"], frames=tuple(_frame(frame, sysroot) for frame in thread["frames"]))
-            for thread in answer["threads"]
+            Thread(
+                id=each["id"], frames=tuple(_frame(frame, sysroot) for frame in each["frames"]), frames_cut=each["cut"]
+            )
+            for each in answer["threads"]
         )
         pointers = tuple(answer["threads"][0]["stack_pointers"]) if threads else ()
         sampled, variables = frozenset(answer["sampled"]), dict(answer["variables"])

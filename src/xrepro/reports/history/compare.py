@@ -72,7 +72,9 @@ class Baseline:
             recent = tuple(_mark(old) if old else None for old in found)
             is_stricter = change == "still-failing" and (result.cell, result.case, result.case_digest) in lenient
             known = _known(result, past, change) or (result.is_failure and is_stricter)
-            return replace(result, change=change, known=known, recent=recent)
+            before = past[-1].failure if change and past and signatures(past[-1]) != signatures(result) else None
+            was = before.signature if before else None
+            return replace(result, change=change, known=known, recent=recent, earlier_failure=was)
 
         ids = tuple(other.id for other in earlier)
         results = tuple(map(judged, mended.results))

@@ -44,9 +44,10 @@ def page_pieces(run: Run, explanation: Explanation | None = None, unlinked: Sequ
         "style": style,
         "script_hash": _hash(script),
         "style_hash": _hash(style),
-        "title": escape(visible(title)),
+        "title": escape(visible(title.replace("`", ""))),
         "tone": tone,
         "about": escape(visible(about)),
+        "summary": "explanation.md" if explanation else "summary.md",
         "without_script": without_script(run, found, explanation),
     }
     before, after = _asset("page.html").split("$data")

@@ -7,6 +7,7 @@ from xrepro.model.crash import Crash, Thread
 from xrepro.model.explanation import Explanation
 from xrepro.model.preset import DifferenceResult
 from xrepro.model.result import Result, Run
+from xrepro.platforms.catalog import arch_aliases
 from xrepro.reports import backtrace
 from xrepro.reports.differences import WORDS, answer, by_case
 from xrepro.reports.findings import Finding
@@ -37,6 +38,7 @@ def data_pieces(
         "differences": _differences((explanation and explanation.differences) or run.differences),
         "explanation": explanation,
         "unlinked": unlinked,
+        "aliases": arch_aliases(),
         "findings": [_finding(finding, index) for finding in found],
     }
     # The budget goes first to one result of each finding, then to the rest, the most alarming first.
@@ -93,6 +95,7 @@ def _row(result: Result, explanation: Explanation | None) -> dict[str, Any]:
         "place": place(result),
         "rerun": result.rerun,
         "change": result.change,
+        "earlier_failure": result.earlier_failure,
         "known": result.known or None,
     }
 
@@ -112,6 +115,7 @@ def _crash(crash: Crash) -> dict[str, Any]:
     return as_mapping(crash) | {
         "headline": backtrace.headline(crash),
         "own": backtrace.first_own(crash.frames),
+        "frames_cut": crash.frames_cut or None,
         "deadlock": "\n".join(backtrace.deadlock(crash)),
         "related": [_thread(thread) for thread in crash.threads if crash.is_related(thread)],
         "threads": [_thread(thread) for thread in crash.threads if not crash.is_related(thread)],
@@ -120,7 +124,7 @@ def _crash(crash: Crash) -> dict[str, Any]:
 
 
 def _thread(thread: Thread) -> dict[str, Any]:
-    return as_mapping(thread) | {"own": backtrace.first_own(thread.frames)}
+    return as_mapping(thread) | {"own": backtrace.first_own(thread.frames), "frames_cut": thread.frames_cut or None}
 
 
 def _plain(value: Any) -> Any:

@@ -23,7 +23,7 @@ _JOIN = re.compile(
 
 def with_stuck_threads(hang: Crash, futexes: Mapping[int, Futex]) -> Crash:
     """Its `frames` become those of a thread in the deadlock, or else of the one that the others wait for."""
-    first = Thread(id=hang.thread_id, name=hang.thread_name, state=hang.state, frames=hang.frames)
+    first = hang.first_thread
     threads = {each.id: each for each in (first, *hang.threads)}
     if any(each.state != "blocked" for each in threads.values()):
         return hang

@@ -115,6 +115,7 @@ def describe(frame: Any, with_values: bool) -> dict[str, Any]:
 def stack_of(thread: Any, with_values: bool) -> dict[str, Any]:
     frames: list[dict[str, Any]] = []
     pointers: list[int] = []
+    is_cut = False
     try:
         thread.switch()
         frame = gdb.newest_frame()
@@ -123,9 +124,10 @@ def stack_of(thread: Any, with_values: bool) -> dict[str, Any]:
             if len(pointers) < 2 and frame.type() != gdb.INLINE_FRAME:
                 pointers.append(int(frame.read_register("sp").format_string(format="x"), 16))
             frame = frame.older()
+        is_cut = frame is not None
     except (gdb.error, ValueError, OverflowError):
         pass  # a smashed stack ends here
-    return {"id": thread.ptid[1], "frames": frames, "stack_pointers": pointers}
+    return {"id": thread.ptid[1], "frames": frames, "stack_pointers": pointers, "cut": is_cut}
 
 
 def is_nowhere(entry: dict[str, Any]) -> bool:
@@ -240,6 +242,8 @@ def main() -> None:
     if threads:
         threads[0].switch()
     overwritten = bool(stacks) and mend_overwritten(stacks[0]["frames"])
+    if overwritten:
+        stacks[0]["cut"] = False
     answer = {
         "threads": stacks,
         "overwritten": overwritten,

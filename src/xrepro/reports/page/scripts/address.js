@@ -1,5 +1,5 @@
 // The view lives in the address's fragment, so links, reloads, Back and Forward all restore it.
-// A view has any of: `q` (the search), `verdict` and `change` (those shown), and `case` with `cell` (the open result).
+// A view has any of: `q` (the search), `verdict` and `change` (those shown), a value for each of AXES, and `case` with `cell` (the open result).
 
 const currentView = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 

@@ -28,7 +28,8 @@ function noticesView() {
 }
 
 function changesView(results) {
-  const links = (some) => stepwise(some, 5, (result) => element("div", {}, resultLink(result)));
+  const was = ({ earlier_failure: text }) => text && element("small", { class: "quiet" }, "was ", element("code", {}, text));
+  const links = (some) => stepwise(some, 5, (result) => element("div", {}, resultLink(result), was(result)));
   const failures = (change) =>
     findingsAmong(results.filter((result) => result.change === change)).map((finding) => ({ ...finding, change }));
   const failure = ({ change, headline, results: some }) => {
@@ -49,16 +50,17 @@ function differencesView(results) {
   const isFiltered = results.length < run.results.length;
   function line(difference) {
     const label = element("span", { class: `badge ${DIFFERENCE_COLOURS[difference.result]}` }, difference.words.toLowerCase());
-    const where = shown.has(nameOf(difference)) ? resultLink(difference, {}, difference.cell) : difference.cell;
-    const details = [difference.factor, where && [" · ", where], difference.reason && ` · ${difference.reason}`];
-    return row(label, difference.says, element("small", { class: "quiet" }, details));
+    const where = shown.has(nameOf(difference)) && resultLink(difference, {}, difference.cell);
+    const reason = where ? difference.reason?.replace(`, in ${difference.cell}`, "") : difference.reason;
+    const details = [difference.factor, reason && [" · ", prose(reason)], where && [" · ", where]];
+    return row(label, prose(difference.says), element("small", { class: "quiet" }, details));
   }
   const cases = run.differences
     .map((each) => ({ ...each, rows: each.rows.filter((difference) => !isFiltered || shown.has(nameOf(difference))) }))
     .filter((each) => each.rows.length > 0);
   const isFound = (each) => ["exposed", "flagged"].includes(each.rows[0].result);
   const caseView = (each, number) =>
-    fold([element("b", {}, each.case), `: ${each.answer}`], () => each.rows.map(line), number === 0 || isFound(each));
+    fold([element("b", {}, each.case), ": ", prose(each.answer)], () => each.rows.map(line), number === 0 || isFound(each));
   const heading = element("h2", {}, `Linux cells that model ${run.machine ?? "the machine"}`);
   return cases.length > 0 && [heading, stepwise(cases.sort((a, b) => isFound(b) - isFound(a)), 10, caseView)];
 }

@@ -21,12 +21,13 @@ function frameView(frame, number, own) {
 }
 
 // The way down through abort or a sanitizer is the same in every crash, so a long one is folded.
-function stackView({ frames = [], own = 0 }) {
+function stackView({ frames = [], own = 0, frames_cut: isCut }) {
   const start = own > 3 ? own : 0;
   const inner = () => frames.slice(0, start).map((frame, number) => frameView(frame, number, own));
   return [
     start > 0 && fold(quiet(`${start} frames in system libraries`), inner),
     stepwise(frames.slice(start), 20, (frame, number) => frameView(frame, start + number, own)),
+    isCut && element("p", { class: "quiet" }, `The stack is cut here, after its innermost ${frames.length} frames.`),
   ];
 }
 
@@ -73,7 +74,7 @@ function crashView(crash, result, titled) {
     crash.message && element("pre", { class: "message" }, crash.message),
     crash.deadlock && element("pre", { class: "message" }, crash.deadlock),
     crash.operands && facts(Object.entries(crash.operands)),
-    crash.notes?.map((text) => note(`Note: ${text}`)),
+    crash.notes?.map((text) => note("Note: ", prose(text))),
     crash.frames && element("h5", {}, (crash.signal || crash.kind ? "Faulting thread" : "Hung thread") + thread),
     stackView(crash),
     crash.related?.map((stack, number) => threadView(stack, element("b", {}, stack.name), number < 2)),

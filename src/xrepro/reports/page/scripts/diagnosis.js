@@ -38,6 +38,12 @@ function causeView(cause) {
   );
 }
 
+function answerView(answer) {
+  const shown = answer && element("p", { class: "answer" }, prose(answer));
+  const whole = fileLink("explanation.md", "explanation.md");
+  return [shown, element("p", { class: "links" }, shown && copyButton(answer, shown, "Copy the answer"), whole)];
+}
+
 function diagnosisView(found) {
   const part = (title, ...children) => [element("h2", {}, title), children];
   const [best, ...others] = found.locations ?? [];
@@ -45,7 +51,7 @@ function diagnosisView(found) {
   const onlyChecker = found.reproduced === false && found.signature;
   return [
     element("p", { class: "quiet" }, `${found.case} on `, cellLink(found.cell), signature),
-    found.answer && element("p", { class: "answer" }, prose(found.answer)),
+    answerView(found.answer),
     onlyChecker && note("The failure itself was not reproduced. Only a checker objected."),
     best && locationView(best),
     others.length > 0 && fold(plural(others.length, "other place"), () => others.map(locationView), others.length < 3),

@@ -31,9 +31,12 @@ function prose(text) {
   return text.split(/`([^`]+)`/).map((part, number) => (number % 2 ? element("code", { class: "term" }, part) : part));
 }
 
+// The second click of a double click would undo the first.
+const onlyOnce = (event) => event.detail > 1 && event.preventDefault();
+
 // A section whose content is built when it is first opened.
 function fold(title, build, open = false) {
-  const node = element("details", { open }, element("summary", {}, title));
+  const node = element("details", { open }, element("summary", { click: onlyOnce }, title));
   const complete = () => node.open && node.children.length === 1 && node.append(element("div", {}, build()));
   node.addEventListener("toggle", complete);
   complete();
@@ -84,7 +87,7 @@ function sourceView({ source = {}, line }) {
 }
 
 // Only files inside the run's folder get a link.
-function fileLink(path, text = path.split("/").pop(), download = false) {
+function fileLink(path, text, download = false) {
   const parts = path.split("/");
   if (parts.includes("") || parts.includes("..") || unlinked.has(path)) return element("span", {}, path);
   const href = "./" + parts.map(encodeURIComponent).join("/");
@@ -98,17 +101,28 @@ function webLink(address) {
 
 function copyable(text) {
   const code = element("code", {}, text);
-  const button = element("button", { "aria-live": "polite", click: copy }, "Copy");
+  return element("div", { class: "command" }, code, copyButton(text, code));
+}
+
+// `shown` is where the page shows the text, perhaps without its backticks.
+function copyButton(text, shown, label = "Copy") {
+  const button = element("button", { "aria-live": "polite", click: copy }, label);
+  function supply(event) {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  }
   async function copy() {
-    getSelection().selectAllChildren(code);
+    getSelection().selectAllChildren(shown);
     let copied = true;
     try {
       await navigator.clipboard.writeText(text);
     } catch {
-      copied = document.execCommand("copy"); // plain http has no clipboard API
+      document.addEventListener("copy", supply); // plain http has no clipboard API
+      copied = document.execCommand("copy");
+      document.removeEventListener("copy", supply);
     }
     button.textContent = copied ? "Copied" : "Selected";
-    setTimeout(() => (button.textContent = "Copy"), 2000);
+    setTimeout(() => (button.textContent = label), 2000);
   }
-  return element("div", { class: "command" }, code, button);
+  return button;
 }

@@ -30,7 +30,7 @@ function searchText(result) {
   return present([cell, result.case, title, outcome, place, reason, experiment, causes, words]).join("\n").toLowerCase();
 }
 
-// The name of a verdict or a change means just that, unless it is in quotes.
+// The name of a verdict, a change, a system or an architecture means just that, unless it is in quotes.
 function searchTests(query = "") {
   const terms = query.toLowerCase().match(/"[^"]*"?|\bstill failing\b|\bchanged signature\b|\S+/g) ?? [];
   return terms.map((term) => {
@@ -38,6 +38,9 @@ function searchTests(query = "") {
     if (statuses.has(name) || (run.baseline && CHANGES.has(name))) {
       return (result) => verdictOf(result) === name || changeOf(result) === name;
     }
+    const value = aliases.get(term) ?? term;
+    const axis = ["os", "arch"].find((key) => axisValues.get(key).includes(value));
+    if (axis) return (result) => axisOf(result, axis) === value;
     const text = term.replace(/^"|"$/g, "");
     return (result) => (result.searchText ??= searchText(result)).includes(text);
   });
@@ -48,7 +51,8 @@ function matching(view) {
     const names = chosen(view, filter);
     return (result) => names.has(filter.valueOf(result));
   });
-  const tests = [...exact, ...searchTests(view.q)];
+  const axes = [...AXES.keys()].filter((key) => view[key]).map((key) => (result) => axisOf(result, key) === view[key]);
+  const tests = [...exact, ...axes, ...searchTests(view.q)];
   return run.results.filter((result) => tests.every((test) => test(result)));
 }
 
@@ -62,7 +66,10 @@ function countView(filter, name, number) {
     go({ ...view, [filter.key]: isAll ? undefined : [...names].filter(Boolean).join(",") });
   }
   const alone = { [filter.key]: name };
-  const toggled = () => (location.hash === addressOf(alone) ? {} : alone);
+  function toggled() {
+    const { verdict, change, ...rest } = currentView();
+    return addressOf({ verdict, change }) === addressOf(alone) ? rest : { ...rest, ...alone };
+  }
   return element(
     "span",
     { class: "count" },
@@ -71,7 +78,26 @@ function countView(filter, name, number) {
   );
 }
 
+const narrow = (key, value) => go({ ...currentView(), [key]: value || undefined });
+
+function axisView([key, noun]) {
+  const options = axisValues.get(key).map((value) => element("option", { value }, value));
+  const attributes = { name: key, autocomplete: "off", "aria-label": noun, change: (event) => narrow(key, event.target.value) };
+  return options.length > 1 && element("select", attributes, element("option", { value: "" }, `any ${noun}`), options);
+}
+
+// Each part of the id shows its cells alone. The lists beside the search do that for the keyboard.
+function cellName(id) {
+  return id.split("-").map((value, number) => {
+    const key = [...AXES.keys()][number];
+    const click = (event) => event.detail < 2 && narrow(key, currentView()[key] === value ? undefined : value);
+    const isChoice = axisValues.get(key)?.length > 1;
+    return [number > 0 && "-", isChoice ? element("span", { class: "axis", title: `Show only ${value}`, click }, value) : value];
+  });
+}
+
 function setUpFilters() {
+  fill("axis-filters", [...AXES].map(axisView));
   const counts = (filter) => [...filter.counts].map(([name, number]) => countView(filter, name, number));
   const total = plural(run.results.length, run.explanation ? "experiment" : "result");
   fill("verdict-filter", element("span", { class: "total" }, total, run.took && quiet(` in ${run.took}`)), counts(FILTERS[0]));
@@ -101,6 +127,7 @@ function setUpFilters() {
 
 function setControls(view) {
   if (byId("search").value !== (view.q ?? "")) byId("search").value = view.q ?? "";
+  for (const list of byId("axis-filters").children) list.value = view[list.name] ?? "";
   for (const filter of FILTERS) {
     const names = chosen(view, filter);
     for (const input of byId(`${filter.key}-filter`).querySelectorAll("input")) input.checked = names.has(input.value);

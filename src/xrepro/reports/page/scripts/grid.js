@@ -28,7 +28,7 @@ function gridView(results, size = GRID_STEP) {
   }
   const heading = (name, axis, scope) => {
     const place = axis === "cell" && (worded || scope === "row") && element("small", { class: "quiet" }, places.get(name));
-    return element("th", { scope, title: axis === "cell" && places.get(name) }, element("span", {}, name, " ", place));
+    return element("th", { scope, title: axis === "cell" && places.get(name) }, element("span", {}, axis === "cell" ? cellName(name) : name, " ", place));
   };
   const line = (row) => {
     const boxes = columns.names.map((column) => element("td", {}, box(lookup.get(row).get(column), worded)));
@@ -43,7 +43,9 @@ function gridView(results, size = GRID_STEP) {
   table.querySelector("a")?.setAttribute("tabindex", 0);
   const lost = [rows.lost && plural(rows.lost, down), columns.lost && plural(columns.lost, across)].filter(Boolean);
   const more = element("button", { class: "more", click: grow }, `Show more (${lost.join(" and ")} left)`);
-  const node = element("div", {}, element("div", { class: "scroll" }, table), lost.length > 0 && more);
+  const scroller = element("div", { class: "scroll" }, table);
+  const hint = scrollHint(scroller, plural(rows.names.length, down), plural(columns.names.length, across));
+  const node = element("div", {}, hint, scroller, lost.length > 0 && more);
   function grow() {
     const old = new Set([...table.querySelectorAll("a")].map((link) => link.title));
     const larger = gridView(results, size * 2);
@@ -51,6 +53,18 @@ function gridView(results, size = GRID_STEP) {
     focusBox([...larger.querySelectorAll("a")].find((link) => !old.has(link.title)) ?? larger.querySelector("a"));
   }
   return node;
+}
+
+// Phones and Macs show no scroll bar until it moves.
+function scrollHint(scroller, rows, columns) {
+  const hint = element("p", { class: "quiet hint", hidden: true });
+  new ResizeObserver(() => {
+    const down = scroller.scrollHeight > scroller.clientHeight + 1 && `down for all ${rows}`;
+    const across = scroller.scrollWidth > scroller.clientWidth + 1 && `sideways for all ${columns}`;
+    hint.textContent = `Scroll the grid ${present([down, across]).join(", and ")}.`;
+    hint.hidden = !down && !across;
+  }).observe(scroller);
+  return hint;
 }
 
 function box(result, worded) {

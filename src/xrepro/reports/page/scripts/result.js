@@ -52,6 +52,13 @@ function outputView(output) {
   return element("div", { class: "output", tabindex: 0 }, element("pre", {}, output));
 }
 
+// Each is named from the folder that they all share, so that files of one name can be told apart.
+function fileLinks(paths) {
+  const folders = paths[0].split("/").slice(0, -1);
+  while (!paths.every((path) => path.startsWith(folders.map((name) => `${name}/`).join("")))) folders.pop();
+  return paths.map((path) => fileLink(path, path.split("/").slice(folders.length).join("/")));
+}
+
 // With a signature, only those crashes are shown, as their group already names them.
 function resultView(result, signature) {
   const all = result.crashes ?? [];
@@ -65,21 +72,22 @@ function resultView(result, signature) {
       ["Experiment", result.experiment],
       ["Outcome", result.outcome + status + (result.took ? `, in ${result.took}` : "")],
       ["Expected", run.explanation ? undefined : result.expected],
-      ["Reason", result.reason],
+      ["Reason", result.reason && element("span", {}, prose(result.reason))],
       ["Change", result.change],
+      ["Failed before with", result.earlier_failure && element("code", {}, result.earlier_failure)],
       ["Recent runs", run.baseline && result.recent && recentView(result)],
       ["Ran via", result.place],
       ["Repeats", [counts.join(", "), ...(result.rates ?? [])].join("\n").trim()],
     ]),
     result.rerun && copyable(result.rerun),
-    result.notes?.map((text) => note(`Note: ${text}`)),
+    result.notes?.map((text) => note("Note: ", prose(text))),
     result.cut && note("This run is too large for one page. results.json has this result's evidence."),
     crashes.map((crash) => crashView(crash, result, !signature)),
     result.failure && failureView(result.failure),
     result.tests && testsView(result.tests),
     result.output && fold("The end of the output", () => outputView(result.output), all.length === 0),
     (result.platform || result.build) && fold("Platform and build", () => environmentView(result)),
-    result.files && element("p", { class: "links" }, result.files.map((path) => fileLink(path))),
+    result.files && element("p", { class: "links" }, fileLinks(result.files)),
   ];
 }
 
@@ -90,7 +98,7 @@ function drawPanel(view) {
   if (view.case === undefined || view.cell === undefined) return panel.close();
   const result = findResult(view.case, view.cell);
   const title = element("h3", { id: "result-title" }, result && resultBadge(result), ` ${nameOf(view)}`);
-  const close = element("button", { click: closePanel }, "Close");
+  const close = element("button", { click: (event) => event.detail < 2 && closePanel() }, "Close");
   const body = result ? resultView(result) : note("This run has no such result. The link may be from another run.");
   panel.replaceChildren(element("header", {}, title, close), element("div", {}, body));
   if (!panel.open) panel.showModal();
@@ -103,9 +111,9 @@ function setUpPanel() {
     const { left, right, top, bottom } = panel.getBoundingClientRect();
     return target === panel && (clientX < left || clientX > right || clientY < top || clientY > bottom);
   }
-  // A drag that selects text also ends in a click.
+  // A drag that selects text also ends in a click, and so does the double click that opened the panel.
   let pressedOutside = false;
   panel.addEventListener("pointerdown", (event) => (pressedOutside = isOutside(event)));
-  panel.addEventListener("click", (event) => pressedOutside && isOutside(event) && closePanel());
+  panel.addEventListener("click", (event) => pressedOutside && event.detail < 2 && isOutside(event) && closePanel());
   panel.addEventListener("cancel", closePanel);
 }

@@ -19,6 +19,17 @@ const CHANGES = new Map([
   ["not-run", ""],
 ]);
 
+// The first parts of a cell's id.
+const AXES = new Map([
+  ["os", "system"],
+  ["arch", "architecture"],
+  ["toolchain", "toolchain"],
+  ["profile", "profile"],
+]);
+const axisOf = (result, key) => (result.axes ??= result.cell.split("-"))[[...AXES.keys()].indexOf(key)];
+const axisValues = new Map([...AXES.keys()].map((key) => [key, distinct(run.results.map((result) => axisOf(result, key)))]));
+const aliases = new Map(Object.entries(run.aliases));
+
 const isFresh = (result) => result.change === "new" || result.change === "changed-signature";
 const nameOf = (result) => `${result.case} on ${result.cell}`;
 const findResult = (name, cell) => run.results.find((result) => result.case === name && result.cell === cell);

@@ -24,7 +24,7 @@ function drawResults(view) {
 function draw() {
   const view = currentView();
   setControls(view);
-  ifChanged("results", [view.q, view.verdict, view.change], () => drawResults(view));
+  ifChanged("results", ["q", "verdict", "change", ...AXES.keys()].map((key) => view[key]), () => drawResults(view));
   ifChanged("panel", [view.case, view.cell], () => drawPanel(view));
 }
 

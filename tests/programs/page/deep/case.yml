@@ -1,0 +1,2 @@
+program: main.c
+only: {profile: debug}
