@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from xrepro.diagnosis.causes import checkers, emulation, last_resorts, mac_model, time_size, versions
+from xrepro.diagnosis.causes import checkers, emulation, go_conversions, last_resorts, mac_model, time_size, versions
 from xrepro.diagnosis.causes.arch_comparison import ArchComparison
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
@@ -29,6 +29,7 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
         versions.version_alone,
         _machine_name,
         _provoked_on_the_neighbour,
+        go_conversions.out_of_range,
         _pattern_of_architectures,
         _undefined_behaviour,
         _optimiser_or_compiler,

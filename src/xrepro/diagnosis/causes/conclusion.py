@@ -8,7 +8,7 @@ from xrepro.diagnosis.causes.factors import Factor
 from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash
 
-_ByChange = Literal["cured", "cured-and-provoked", "cured-together", "provoked", "provoked-not-cured"]
+_ByChange = Literal["cured", "cured-and-provoked", "cured-together", "provoked", "provoked-not-cured", "transplanted"]
 _ByTool = Literal["runtime-says", "found-at-crash", "found", "only-flagged"]
 _ByInference = Literal["pattern", "pattern-of-one", "argument-order", "may-hide-finding", "may-hide-fault"]
 _OfTime = Literal["cured-with-offset", "time-pattern"]

@@ -22,6 +22,7 @@ Stage = Literal[
     "release",
     "name",
     "checked",
+    "transplant",
     "pattern",
     "costly",
     "compilers",

@@ -8,7 +8,7 @@ from typing import TypeVar
 from xrepro.controller.hardware import native_arch
 from xrepro.diagnosis.causes import checkers
 from xrepro.diagnosis.causes.conclusion import Conclusion
-from xrepro.diagnosis.causes.experiments import LIKELY
+from xrepro.diagnosis.causes.experiments import LIKELY, Experiments
 from xrepro.diagnosis.causes.factors import Guide, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.lines.by_language import WAYS, Recorder, Ways
@@ -82,11 +82,11 @@ class LineSearch:
             return self._satisfying() + stack
         if not contrast:
             return self._agreeing(self._findings(), stack) + stack
-        if guide.first == "stack" and stack:
-            return self._before(self._warnings(contrast), stack[0]) + stack
         for prove in self._ways.provers:
             if proven := self._try("test the lines one by one", partial(prove, contrast, self.factor.name)):
-                return proven + stack[:1]
+                return proven + stack
+        if guide.first == "stack" and stack:
+            return self._before(self._warnings(contrast), stack[0]) + stack
         findings, warnings = self._findings(), self._warnings(contrast)
         is_cure = self._ways.has_c_tools and failing.is_cured_in(contrast.passing, self.factor)
         flags = factor_table().changes[self.factor.cure].by_function if is_cure else ""
@@ -102,7 +102,7 @@ class LineSearch:
     def _satisfying(self) -> list[Clue]:
         cell, flags = self._failing.cell, self._guide.satisfies * self._ways.has_c_tools
         try:
-            return bisect_flags(self._between(cell, cell), flags, [])[:1] if flags else []
+            return bisect_flags(contrast_between(self._experiments, cell, cell), flags, [])[:1] if flags else []
         except NoClues:  # most findings have another cause
             return []
 
@@ -158,19 +158,20 @@ class LineSearch:
         passing = min(
             passed, key=lambda cell: (cell.arch != failing.arch, cell.arch != native_arch(), cell.os != failing.os)
         )
-        return self._between(failing, passing)
+        return contrast_between(self._experiments, failing, passing)
 
-    def _between(self, failing: Cell, passing: Cell) -> Contrast:
-        experiments, observed = self._experiments, self._experiments.observed
-        assert observed
-        return Contrast(
-            builder=experiments.builder,
-            case=experiments.case,
-            sources=experiments.sources,
-            failing=failing,
-            passing=passing,
-            runs=1 if experiments.trials.once else observed.runs_to_clear(LIKELY) if observed.is_flaky else 2,
-            is_late=lambda: experiments.trials.is_late,
-            say=experiments.say,
-            failed_tests=tuple((test.suite, test.name) for test in self._failing.result.tests if test.has_failed),
-        )
+
+def contrast_between(experiments: Experiments, failing: Cell, passing: Cell) -> Contrast:
+    observed = experiments.observed
+    assert observed
+    return Contrast(
+        builder=experiments.builder,
+        case=experiments.case,
+        sources=experiments.sources,
+        failing=failing,
+        passing=passing,
+        runs=1 if experiments.trials.once else observed.runs_to_clear(LIKELY) if observed.is_flaky else 2,
+        is_late=lambda: experiments.trials.is_late,
+        say=experiments.say,
+        failed_tests=tuple((test.suite, test.name) for test in experiments.result(()).tests if test.has_failed),
+    )

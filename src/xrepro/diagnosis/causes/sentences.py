@@ -14,7 +14,16 @@ from xrepro.diagnosis.causes.experiments import SURE, Experiments
 from xrepro.diagnosis.causes.factors import Factor, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout
-from xrepro.diagnosis.lines.clue import Clue, CompilerSays, Contrast, PartialWrite, PythonValue, ValuesDiffer
+from xrepro.diagnosis.lines.clue import (
+    Clue,
+    CompilerSays,
+    Contrast,
+    Declares,
+    LineCure,
+    PartialWrite,
+    PythonValue,
+    ValuesDiffer,
+)
 from xrepro.diagnosis.lines.stacks import CHECKERS, panics
 from xrepro.diagnosis.lines.trace_file import Flag, Kind, Site
 from xrepro.model.cell import Cell
@@ -73,8 +82,12 @@ def _says(*changes: str) -> str:
 
 
 def location(clue: Clue, failing: FailingCell, factor: Factor, contrast: Contrast | None) -> Location:
-    evidence = _evidence(clue, failing, *(_sides(contrast, failing, factor) if contrast else ("", "")))
-    if cure := clue.cure:
+    bad, good = _sides(contrast, failing, factor) if contrast else ("", "")
+    evidence = _evidence(clue, failing, bad, good)
+    if isinstance(cure := clue.cure, LineCure):
+        lines = f"only this line and {cure.others} more are" if cure.others else "this line alone is"
+        evidence += templates()["line-cure"][cure.how].format(lines=lines, good=good)
+    elif cure:
         given = f"only this function and {cure.others} more are" if cure.others else "this function alone is"
         evidence += f", and the case passes when {given} built with `{cure.flags}`"
     return Location(
@@ -115,6 +128,12 @@ def _evidence(clue: Clue, failing: FailingCell, bad: str, good: str) -> str:
             return f"With the same values so far, the program stops at this line {bad}, but gets past it {good}"
         case "instructions-differ":
             return "The flag changes the machine code of this line"
+        case "is-fused":
+            return f"The compiler fuses a multiplication and an addition here {bad}"
+        case Declares(used_at, "narrow"):
+            return f"It declares the type of what `{used_at}` computes, and that type has only 32 bits {bad}"
+        case Declares(used_at):
+            return f"This field is not aligned to 8 bytes {bad}, which the atomic operation at `{used_at}` needs"
         case Crash(reader=reader, message=message, kind=kind):
             first_line = (message or kind or "").partition("\n")[0]
             return f"{CHECKERS[reader]} says: {_quoted(first_line)}"
@@ -146,6 +165,12 @@ def _values(site: Site, twin: Site | None, bad: str, good: str) -> str:
         return f"It runs {bad}, and never {good}"
     if site.form == "a":
         return f"It makes a pointer that leads nowhere {bad}, and one that is sound {good}"
+    if site.form == "\0" and site.flags & Flag.PUNNED:
+        return f"It casts memory to other units than it has, and the values that follow differ {bad}"
+    if site.form == "e":
+        return f"The call gives an error {bad if site.value else good}, and none {good if site.value else bad}"
+    if site.form == "t" or (site.form in "su" and not site.began):
+        return f"What it gives {bad} is not what it gives {good}"
     if site.kind == Kind.BRANCH:
         return f"It branches one way {good}, and another {bad}"
     verb, value = _VERBS.get(Kind(site.kind), "It gives"), _shown(site, site.value)
@@ -159,6 +184,11 @@ def _shown(site: Site, value: int) -> str:
         return "a pointer" if value else "null"
     if site.form == "f":
         return repr(struct.unpack("<d", value.to_bytes(8, "little"))[0])
+    if site.form == "b":
+        return "true" if value else "false"
+    if site.form in "su":  # Go says which integers have a sign
+        number = value - (1 << 64) * (site.form == "s" and value >> 63)
+        return hex(number) if site.flags & Flag.PUNNED else str(number)
     signed = value - (1 << site.bits) if site.bits > 8 and value >> (site.bits - 1) else value
     return str(signed) if abs(signed) < 1 << 16 else hex(value)
 

@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from xrepro.diagnosis.lines.clue import Clue, Contrast
+from xrepro.diagnosis.lines.go.fusions import fusion_clues
+from xrepro.diagnosis.lines.go.misplaced_fields import field_clues
+from xrepro.diagnosis.lines.go.recording import trace_go
+from xrepro.diagnosis.lines.go.transplants import transplant_clues
 from xrepro.diagnosis.lines.python_values.runs import compare_python_values
 from xrepro.diagnosis.lines.trace_file import Trace
 from xrepro.diagnosis.lines.value_trace import trace_values
@@ -29,6 +33,6 @@ class Ways:
 WAYS = {
     "C": Ways(recorders=(trace_values,), has_c_tools=True),
     "Rust": Ways(),
-    "Go": Ways(),
+    "Go": Ways(provers=(fusion_clues, field_clues, transplant_clues), recorders=(trace_go,)),
     "Python": Ways(recorders=(trace_values,), interpreted=compare_python_values, has_c_tools=True),
 }

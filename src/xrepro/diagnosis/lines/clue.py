@@ -12,7 +12,9 @@ from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash
 from xrepro.model.result import Refusal
 
-Sign = Literal["innermost-frame", "calling-frame", "calls-dependency", "is-rejected", "run-ends", "instructions-differ"]
+Sign = Literal[
+    "innermost-frame", "calling-frame", "calls-dependency", "is-rejected", "run-ends", "instructions-differ", "is-fused"
+]
 
 
 class CompilerSays(NamedTuple):
@@ -41,18 +43,28 @@ class FunctionCure(NamedTuple):
     others: int  # how many more functions need them
 
 
+class LineCure(NamedTuple):
+    how: Literal["unfused", "transplanted", "kept-wide"]
+    others: int  # how many more lines need it
+
+
+class Declares(NamedTuple):
+    used_at: Line
+    what: Literal["narrow", "misplaced"]
+
+
 @dataclass(frozen=True)
 class Clue:
     line: Line
     function: str | None
     evidence: (
-        Sign | Crash | CompilerSays | ValuesDiffer | PythonValue | PartialWrite | Refusal
+        Sign | Crash | CompilerSays | ValuesDiffer | PythonValue | PartialWrite | Declares | Refusal
     )  # a Crash is a checker's finding
-    cure: FunctionCure | None = None  # what makes the case pass when the line's function gets it
+    cure: FunctionCure | LineCure | None = None  # what makes the case pass when the line or its function gets it
     fits: bool = False  # its value differs in the way that the factor would cause
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Contrast:
     """A case, with a cell where it fails and the most similar one where it passes."""
 

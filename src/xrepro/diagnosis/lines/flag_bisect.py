@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from pathlib import Path
+from typing import TypeVar
 
 from xrepro.controller.cache import key_of
 from xrepro.diagnosis.lines.clue import Clue, Contrast, FunctionCure, NoClues
@@ -15,6 +16,7 @@ from xrepro.model.platform import Trait
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.execute.reproducer import Reproducer
 
+T = TypeVar("T")
 _TRAIT = Trait(name="x_functions", code=("each_source", "one_function"))
 # Without these, a function could rely on the registers, data or results of its own variant's neighbours, or call
 # a copy of one that only its variant has. The flag would then reach the neighbour by way of its caller.
@@ -50,26 +52,34 @@ def bisect_flags(contrast: Contrast, flags: str, hints: Sequence[Clue]) -> list[
         if suspected and builds.passes(suspected):
             needed = suspected
         elif builds.passes(functions):
-            needed = fewest(functions, [], builds.passes)
+            needed = fewest(functions, [], builds.passes, lambda function: function.unit)
         else:
             raise NoClues(f"giving `{flags}` to its functions does not cure it, so it may matter to data or a header")
     return list(_clues(needed, flags, hints))
 
 
 def fewest(
-    functions: list[Function], given: list[Function], passes: Callable[[Sequence[Function]], bool]
-) -> list[Function]:
-    """The case passes with `functions` and `given` together, and not with `given` alone."""
-    if len(functions) == 1:
-        return functions
-    files = [list(group) for _, group in groupby(functions, key=lambda function: function.unit)]
-    middle = sum(map(len, files[: len(files) // 2])) or len(functions) // 2
-    first, second = functions[:middle], functions[middle:]
+    parts: list[T], given: list[T], passes: Callable[[Sequence[T]], bool], group: Callable[[T], object] = id
+) -> list[T]:
+    """The case passes with `parts` and `given` together, and not with `given` alone. Groups are split last."""
+    if len(parts) == 1:
+        return parts
+    groups = [list(members) for _, members in groupby(parts, key=group)]
+    middle = sum(map(len, groups[: len(groups) // 2])) or len(parts) // 2
+    first, second = parts[:middle], parts[middle:]
     for half in (first, second):
         if passes([*given, *half]):
-            return fewest(half, given, passes)
-    first = fewest(first, [*given, *second], passes)
-    return first + fewest(second, [*given, *first], passes)
+            return fewest(half, given, passes, group)
+    first = fewest(first, [*given, *second], passes, group)
+    return first + fewest(second, [*given, *first], passes, group)
+
+
+def passes_every_run(reproducer: Reproducer, runs: int) -> bool:
+    for _ in range(runs):
+        with reproducer.run_once("none") as seen:
+            if outcome_in(reproducer, seen) != "pass":
+                return False
+    return True
 
 
 def _clues(needed: Sequence[Function], flags: str, hints: Sequence[Clue]) -> Iterator[Clue]:
@@ -108,11 +118,7 @@ class _MixedBuilds:
         return [functions[key] for key in sorted(functions)]
 
     def passes(self, chosen: Sequence[Function]) -> bool:
-        reproducer, passes = self._build(chosen), True
-        for _ in range(self._contrast.runs):
-            with reproducer.run_once("none") as seen:
-                if not (passes := outcome_in(reproducer, seen) == "pass"):
-                    break
+        passes = passes_every_run(self._build(chosen), self._contrast.runs)
         which = chosen[0].name if len(chosen) == 1 else f"{len(chosen) or 'no'} functions"
         self._contrast.say(f"{self._flags} for {which}: {'passes' if passes else 'fails'}")
         return passes

@@ -6,11 +6,12 @@ from hashlib import sha256
 
 from xrepro.diagnosis.lines.clue import Contrast, NoClues
 from xrepro.diagnosis.lines.trace_file import FILTER_BYTES, Flag, Trace, read_trace
-from xrepro.diagnosis.lines.variant import build_variant, outcome_in, with_share
+from xrepro.diagnosis.lines.variant import build_variant, outcome_in, reports_in, with_share
 from xrepro.hosts.contract import Share
 from xrepro.model.case import Outcome
 from xrepro.model.cell import Cell
 from xrepro.model.platform import Toolchain, Trait
+from xrepro.steps.evidence.suite_reports import TestReports
 from xrepro.steps.execute.reproducer import Reproducer
 
 _TRAIT = Trait(name="x_values", code=("each_source", "value_trace"))
@@ -26,10 +27,11 @@ _BY_WAY_OF_MEMORY = 'XREPRO_VALUES=/dev/shm "$@"; status=$?; cp /dev/shm/.values
 
 
 @dataclass(frozen=True)
-class _TracedRun:
+class TracedRun:
     trace: Trace
     outcome: Outcome
     seconds: float
+    reports: TestReports
 
 
 def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
@@ -46,13 +48,13 @@ def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
 
 def compare_runs(contrast: Contrast, passing: Reproducer, failing: Reproducer, suspects: str) -> tuple[Trace, Trace]:
     """Runs two builds that have the calls of events.c."""
-    first = _traced(passing, None, _PASSING_SECONDS, wanted=("pass", "hang"))
+    first = passing_run(passing)
     # What differs between two passing runs means nothing. So that addresses do, this one has them at random.
     shuffled = replace(passing, environment=replace(passing.environment, fixed_addresses=None))
-    second = _traced(shuffled, first.trace.filter, _PASSING_SECONDS, wanted=("pass", "hang"))
+    second = passing_run(shuffled, first.trace.filter)
     both = (int.from_bytes(first.trace.filter) | int.from_bytes(second.trace.filter)).to_bytes(FILTER_BYTES)
     timeout = max(_SHORTEST_DEADLINE, 3 * first.seconds)
-    last = _traced(
+    last = traced_run(
         failing, both, timeout, wanted=("fail", "crash", "hang"), tries=contrast.runs, suspects=_SUSPECTS[suspects]
     )
     if first.outcome == "hang" and last.trace.events > first.trace.events:
@@ -71,15 +73,19 @@ def _with_clang(cell: Cell) -> Cell:
     return replace(cell, toolchain=clang)
 
 
-def _traced(
+def passing_run(reproducer: Reproducer, reference: bytes | None = None) -> TracedRun:
+    return traced_run(reproducer, reference, _PASSING_SECONDS, wanted=("pass", "hang"))
+
+
+def traced_run(
     reproducer: Reproducer,
     reference: bytes | None,
     timeout: float,
     *,
-    wanted: tuple[Outcome, ...],
+    wanted: tuple[Outcome, ...] = ("pass", "fail", "crash", "hang"),
     tries: int = 1,
     suspects: int = 0,
-) -> _TracedRun:
+) -> TracedRun:
     environment, cell = reproducer.environment, reproducer.environment.cell
     with reproducer.cache.scratch() as folder:
         if reference:
@@ -96,6 +102,7 @@ def _traced(
                     continue
                 if not (file := seen.folder / "logs/.values").is_file():
                     raise NoClues(f"it ran no code that was built here, or it hangs in a VM on {cell.arch.name}")
-                return _TracedRun(read_trace(file, cell.arch.byte_order), outcome, seen.end.microseconds / 1e6)
+                trace = read_trace(file, cell.arch.byte_order)
+                return TracedRun(trace, outcome, seen.end.microseconds / 1e6, reports_in(reproducer, seen))
     did = "fails" if "pass" in wanted else "passes"
     raise NoClues(f"built with the trace, it {did} on {cell.arch.name}, so the values would say nothing")

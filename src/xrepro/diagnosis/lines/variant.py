@@ -13,7 +13,7 @@ from xrepro.model.platform import Trait
 from xrepro.steps.build.cached_build import BuildFailed
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.evidence.suite_record import TestRecord, events_in
-from xrepro.steps.evidence.suite_reports import read_test_reports
+from xrepro.steps.evidence.suite_reports import TestReports, read_test_reports
 from xrepro.steps.execute.events import Observation
 from xrepro.steps.execute.reproducer import Reproducer
 from xrepro.steps.verdict.outcome import outcome_of
@@ -49,8 +49,12 @@ def outcome_in(reproducer: Reproducer, seen: Observation) -> Outcome:
     if seen.excess or any(not event.ignored for event in seen.of("crash", "death")):
         return "crash"
     case, cell = reproducer.case, reproducer.environment.cell
+    return outcome_of(seen, case, cell, (), reports_in(reproducer, seen), reproducer.deadline).outcome
+
+
+def reports_in(reproducer: Reproducer, seen: Observation) -> TestReports:
     record = TestRecord(events_in(seen.folder / "logs", reproducer.environment.languages))
-    return outcome_of(seen, case, cell, (), read_test_reports(seen, case, record), reproducer.deadline).outcome
+    return read_test_reports(seen, reproducer.case, record)
 
 
 def build_logs(reproducer: Reproducer, ending: str) -> str:

@@ -10,6 +10,7 @@ from xrepro.errors import InfrastructureError
 from xrepro.hosts.contract import Share
 from xrepro.languages.dependencies import Dependencies, Step, Steps
 from xrepro.languages.go.proxy_settings import proxy_settings
+from xrepro.languages.go.tracing import TRACED, tracer
 from xrepro.toolchains.demands import Demand, require
 
 _OLDEST = "1.18"
@@ -75,6 +76,10 @@ def prepare(source: Path | None, steps: Steps, gcflags: str) -> Dependencies:
         lacking = lacking.intersection(_lines(built / "standard")).difference(_lines(built / "compiled"))
         if not lacking:
             break
+    if TRACED in steps.cell.traits:
+        tracing = tracer(steps, toolchain, caches, _cache_list(steps, caches))
+        shares += tracing.shares
+        env |= tracing.env
     if has_modules:
         precompile("go-required", "--required", "the required Go modules")
     return Dependencies((*shares, *caches), {**env, "XREPRO_GO_CACHES": _cache_list(steps, caches)})

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Stands in for `go`, so that the cell's profile wins and what was compiled earlier is found.
 # $XREPRO_GCFLAGS are forced on every package. $XREPRO_GO_CACHES lists read-only build caches, with colons between.
+# A diagnosis gives $XREPRO_GO_OWN_FLAGS to those outside the standard library, and may set $XREPRO_GO_TOOLEXEC.
 set -f
 real=
 IFS=:
@@ -20,8 +21,8 @@ shift
 case ${1-} in -C) cd "$2" && shift 2 || exit ;; -C=*) cd "${1#-C=}" && shift || exit ;; esac
 
 # The last of each flag wins, so the project's own get ours at their end.
-gcflags=${XREPRO_GCFLAGS-} ldflags="-s=false -w=false"
-[ -z "${XREPRO_GO_UNOPTIMISED-}" ] || gcflags="-N -l $gcflags"
+own=${XREPRO_GO_UNOPTIMISED:+-N -l}${XREPRO_GO_OWN_FLAGS:+ $XREPRO_GO_OWN_FLAGS}
+gcflags=${own:+${own# } }${XREPRO_GCFLAGS-} ldflags="-s=false -w=false"
 for flag in ${GOFLAGS-}; do
     case $flag in -gcflags=* | -ldflags=*) set -- "$flag" "$@" ;; esac
 done
@@ -38,7 +39,8 @@ for argument; do
     esac
     set -- "$@" "$argument"
 done
-[ -z "${XREPRO_GO_UNOPTIMISED-}" ] || set -- "-gcflags=std=${XREPRO_GCFLAGS-}" "$@" # which is compiled already
+[ -z "$own" ] || set -- "-gcflags=std=${XREPRO_GCFLAGS-}" "$@" # which is compiled already
+[ -z "${XREPRO_GO_TOOLEXEC-}" ] || set -- "-toolexec=$XREPRO_GO_TOOLEXEC" "$@"
 set -- "$command" -p="${XREPRO_JOBS:-1}" -trimpath=false ${gcflags:+"-gcflags=all=$gcflags"} "-ldflags=all=$ldflags" "$@"
 [ -z "${XREPRO_COMMANDS-}" ] || printf 'go %s\n' "$*" >>"$XREPRO_COMMANDS"
 

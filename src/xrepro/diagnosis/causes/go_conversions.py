@@ -1,0 +1,18 @@
+"""The stage that finds a float-to-integer conversion in Go, where no checker or flag can."""
+
+from xrepro.diagnosis.causes.conclusion import Conclusion
+from xrepro.diagnosis.causes.failing_cell import FailingCell
+from xrepro.diagnosis.causes.locations import contrast_between
+from xrepro.diagnosis.lines.clue import NoClues
+from xrepro.diagnosis.lines.go.transplants import is_cured_by_conversions
+
+
+def out_of_range(failing: FailingCell) -> list[Conclusion]:
+    if not ((factors := failing.factors("transplant")) and failing.neighbour_passes()):
+        return []
+    cells = (failing.cell, failing.neighbour_cell)
+    try:
+        is_cured = is_cured_by_conversions(contrast_between(failing.experiments, *cells))
+    except NoClues:  # the search for the line meets the same obstacle, and notes it
+        return []
+    return [Conclusion(factors[0], "transplanted", cells, confirmed=True)] if is_cured else []

@@ -1,0 +1,1 @@
+"""The ways of finding a line in Go."""

@@ -1,0 +1,93 @@
+package trace
+
+import (
+	"math"
+	"math/bits"
+	"strconv"
+	"strings"
+)
+
+// An experiment makes the chosen sites give what they gave on the other machine, whose run is the reference.
+var (
+	experiment = setting("XREPRO_SWITCH")   // the factor's name
+	chosen     = setting("XREPRO_SWITCHED") // `all`, or keys in hexadecimal with a comma after each
+)
+
+func isChosen(key uint64) bool {
+	var digits [17]byte
+	return chosen == "all" || strings.Contains(chosen, string(append(strconv.AppendUint(digits[:0], key, 16), ',')))
+}
+
+func noteSwitch(entry *record) {
+	if entry.flags&switched == 0 {
+		entry.flags |= switched
+		entry.last = file.clock
+	}
+}
+
+func reversed(site *Site, value uint64) uint64 {
+	return extended(site.Form, site.Bytes, bits.ReverseBytes64(value)>>(64-8*site.Bytes))
+}
+
+// onOtherMachine changes a value only into one that the other machine had there, as far as the reference can tell.
+func onOtherMachine(site *Site, entry *record, value uint64) uint64 {
+	had := func(value uint64) bool { return isInReference(mix(entry.key, canonical(site, value))) }
+	switch {
+	case experiment == "word-size" && site.Role&Word != 0:
+		if cut := extended(site.Form, 4, value); entry.flags&noisy != 0 || entry.count >= compared || had(cut) {
+			return cut
+		}
+	case experiment == "byte-order" && site.Role&Reorders != 0:
+		if other := reversed(site, value); entry.flags&switched != 0 || had(other) && !had(value) {
+			return other
+		}
+	}
+	return value
+}
+
+// converted keeps the result of each conversion that Go leaves to the processor in the filter, bit by bit.
+func converted(site *Site, from float64, result uint64) uint64 {
+	entry := recordOf(site)
+	if entry == nil {
+		return result
+	}
+	low, high := 0.0, math.Ldexp(1, 8*int(site.Bytes))
+	if site.Form == Signed {
+		low, high = -high/2, high/2
+	}
+	if fits := math.Trunc(from) >= low && from < high; !fits {
+		if from != from {
+			from = math.NaN()
+		}
+		entry.flags |= outOfRange
+		question, answer := mix(entry.key+3, math.Float64bits(from)), uint64(0)
+		for bit := uint64(0); bit < 64; bit++ {
+			if isInReference(mix(question, bit)) {
+				answer |= 1 << bit
+			}
+			if result>>bit&1 != 0 {
+				remember(mix(question, bit))
+			}
+		}
+		remember(question)
+		if experiment == "float-conversion" && site.isChosen && isInReference(question) && answer != result {
+			noteSwitch(entry)
+			result = answer
+		}
+	} else if experiment == "word-size" && site.isChosen && site.Role&Word != 0 && extended(site.Form, 4, result) != result {
+		noteSwitch(entry)
+		result = beyond32Bits(site, entry, result)
+	}
+	observe(site, entry, result)
+	return result
+}
+
+// beyond32Bits is what the other machine made of a float that its int cannot hold.
+func beyond32Bits(site *Site, entry *record, whole uint64) uint64 {
+	for _, guess := range [...]uint64{whole, math.MaxInt32, 1 << 31, math.MaxUint32} {
+		if guess = extended(site.Form, 4, guess); isInReference(mix(entry.key, guess)) {
+			return guess
+		}
+	}
+	return whole
+}
