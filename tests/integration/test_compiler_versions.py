@@ -135,6 +135,14 @@ def test_an_extension_is_built_for_the_python_that_it_requires(tmp_path, arch, m
 
 
 @slow
+def test_a_script_gets_the_python_that_it_requires(tmp_path):
+    script = '# /// script\n# requires-python = "==3.12.*"\n# ///\nraise SystemExit(3)'
+    result = run(write(tmp_path, {"repro/a.py": script}), cell()).of()
+    assert used(result, "python")[0].startswith("3.12.")
+    assert result["failure"]["frames"] == []  # and none of the interpreter's own
+
+
+@slow
 def test_a_sanitizer_works_in_a_python_from_elsewhere(tmp_path):
     ran = run(write(tmp_path, EXTENSION), cell(profile="ubsan"), "--case", "says")
     assert used(ran.of(), "python")[1] == "conda-forge"

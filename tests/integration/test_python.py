@@ -151,6 +151,19 @@ def test_wheels_are_fetched_as_locked_and_an_sdist_is_built_without_the_network(
     assert (again["output"].strip(), asked) == ("edited 1.0 3.0", [])
 
 
+def test_a_package_whose_wheel_the_case_refuses_is_built(tmp_path, index):
+    folder, env, _ = index
+    name = f"both{uuid.uuid4().hex}"
+    put_wheel(folder, name, "1.0")
+    cells.write(tmp_path / f"{name}-1.0", package(name, "1.0") | {f"{name}.py": "VERSION = 'built'"})
+    shutil.make_archive(folder / name / f"{name}-1.0", "gztar", tmp_path, f"{name}-1.0")
+    files = {
+        "repro/a/requirements.txt": f"--no-binary {name}\n{name}==1.0",
+        "repro/a/case.yml": f"run: python3 -c 'import {name} as a; print(a.VERSION)'",
+    }
+    assert cells.run(cells.write(tmp_path / "app", files), HERE, env=env).of()["output"].strip() == "built"
+
+
 def test_the_projects_own_folders_and_index_win_over_the_users_index(tmp_path, index):
     folder, env, asked = index
     inner, private = (f"{kind}{uuid.uuid4().hex}" for kind in ("inner", "private"))

@@ -24,7 +24,6 @@ from xrepro.languages.python.project_files import (
     unittest_start,
 )
 from xrepro.languages.python.resolution import Resolution, marker_values
-from xrepro.model.case import Case
 from xrepro.toolchains.demands import Demand, require
 
 
@@ -35,12 +34,12 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
     packages = PythonPackages(steps)
     packages.shares = _bytecode(packages)
     shares, env = list(packages.shares), dict(packages.env)
-    wanted, others, install = _of_case(steps.case), list[Share](), ""
+    wanted, others, install = _of_case(packages), list[Share](), ""
     if source and is_package:
         others, project = _of_project(source, packages, wanted)
         shares, env, install = [*shares, *project.shares], {**env, **project.env}, project.set_up
     elif wanted:
-        others = [packages.install("packages", "the Python packages", requirements.Wishes(wanted))]
+        others = [packages.install("packages", "the Python packages", _with_builds(requirements.Wishes(wanted), steps))]
     interpreter = packages.python.executable
     if linked := _linked_interpreter(packages):
         shares.append(linked)
@@ -90,7 +89,8 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
     found = Resolution(source, marker_values(steps.cell.target, packages.python.version), metadata)
     found.add([f"{requirements.UNNAMED} @ .", *wanted])
     found.add_overrides()
-    others = [packages.install("packages", "the Python packages", found.for_pip())] if found.lines else []
+    wishes = _with_builds(replace(found.for_pip(), from_source=requirements.from_source(source)), steps)
+    others = [packages.install("packages", "the Python packages", wishes)] if found.lines else []
 
     env, shares = {"XREPRO_TEST_RUNNER": runner or "unittest"}, list[Share]()
     if runner == "unittest":
@@ -105,13 +105,20 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
     return others, Dependencies((*shares, *wheels), env, install)
 
 
-def _of_case(case: Case) -> list[str]:
+def _with_builds(wishes: requirements.Wishes, steps: Steps) -> requirements.Wishes:
+    return replace(wishes, from_source=[*wishes.from_source, *requirements.from_source(steps.case.path)])
+
+
+def _of_case(packages: PythonPackages) -> list[str]:
+    case = packages.steps.case
     lines = requirements.requirements_file(case.path, "requirements.txt")
     wanted = [line for line in lines if requirements.name_of(line) != requirements.UNNAMED]
     wanted += ["pytest"] * bool(re.search(r"(?<![\w./-])pytest(?!\S)", case.run or ""))
     if case.program and case.program.endswith(".py"):
         script = case.path / case.program if case.path.is_dir() else case.path
-        wanted += requirements.of_script(script.read_text(errors="replace"))
+        inline = requirements.of_script(script.read_text(errors="replace"))
+        require(Demand("python", inline.python, "the script's requires-python"), packages.python.version)
+        wanted += inline.requirements
     return wanted
 
 

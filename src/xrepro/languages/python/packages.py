@@ -86,6 +86,7 @@ class PythonPackages:
             "CONSTRAINTS": _as_file(wishes.pins),
             "INDEXED": _as_file([f"{url} {line}" for line, url in wishes.indexes.items()]),
             "OTHER_INDEXES": " ".join(wishes.other_indexes),
+            **({"PIP_NO_BINARY": ",".join(wishes.from_source)} if wishes.from_source else {}),
         }
         while True:
             lists |= {"REQUIREMENTS": lines, "WHEELS": " ".join(map(self.steps.place, wheels.values()))}
@@ -110,6 +111,8 @@ class PythonPackages:
             wheels[release] = wheel = self._wheel(found, "sdist", ".", release, f"wheel-{len(wheels)}")
             # For a requirement with a URL, pip would go back to the archive.
             built = name_of(read_metadata(wheel.path).name)
+            if wishes.from_source:  # pip then takes a wheel only by its address
+                lists["CONSTRAINTS"] += f"\n{built} @ {self._address(wheel)}"
             lines = "\n".join(
                 re.sub(r"@ *\S+", f"@ {self._address(wheel)}", line, count=1) if name_of(line) == built else line
                 for line in lines.splitlines()

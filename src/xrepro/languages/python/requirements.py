@@ -51,6 +51,7 @@ class Wishes:
     indexes: dict[str, str] = field(default_factory=dict)  # for the lines that must come from a certain one
     other_indexes: list[str] = field(default_factory=list)  # beside the user's
     overrides: list[str] = field(default_factory=list)  # in place of what any package requires under that name
+    from_source: list[str] = field(default_factory=list)  # names, or `:all:`, whose wheels the user refuses
 
 
 def name_of(requirement: str) -> str:
@@ -71,14 +72,26 @@ def static_metadata(folder: Path) -> Metadata | None:
     return Metadata(str(project.get("name", UNNAMED)), str(project.get("requires-python", "")), lines)
 
 
-def requirements_file(folder: Path, name: str, seen: tuple[str, ...] = ()) -> Iterator[str]:
+def requirements_file(folder: Path, name: str) -> Iterator[str]:
     """Its options are left out, since the user's settings choose the index."""
+    return (line for line in _lines(folder, name) if line[:1].isalnum())
+
+
+def from_source(folder: Path) -> list[str]:
+    """The packages that the folder's own files tell pip or uv to build, though they have wheels."""
+    options = (re.fullmatch(r"--no-binary[ =]+([\w.,:-]+)", line) for line in _lines(folder, "requirements.txt"))
+    uv = table(toml_of(folder), "tool", "uv")
+    of_uv = [":all:"] if uv.get("no-binary") is True else strings(uv.get("no-binary-package"))
+    return [option[1] for option in options if option] + of_uv
+
+
+def _lines(folder: Path, name: str, seen: tuple[str, ...] = ()) -> Iterator[str]:
     for raw in text_of(folder, name).replace("\\\n", " ").splitlines() if name not in seen else ():
-        line = _plain(re.sub(r"(^|\s)#.*|\s--\w.*", "", raw).strip())
+        line = _plain(re.sub(r"(^|\s)#.*|(?<=\S)\s+--\w.*", "", raw).strip())
         if other := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(name), other[1]))
-            yield from requirements_file(folder, path, (*seen, name))
-        elif line[:1].isalnum():
+            yield from _lines(folder, path, (*seen, name))
+        else:
             yield line
 
 
@@ -89,14 +102,15 @@ def _plain(line: str) -> str:
     return f"{UNNAMED}{path[2] or ''} @ {path[1]}{path[3]}" if path else line
 
 
-def of_script(text: str) -> list[str]:
-    """Those of its inline metadata, and pytest for a file of tests."""
+def of_script(text: str) -> Metadata:
+    """Its inline metadata, with pytest for a file of tests."""
     block = re.search(r"(?m)^# /// script\r?\n((?:#.*\n)+?)# ///", text)
     try:
         declared = tomllib.loads(re.sub(r"(?m)^# ?", "", block[1])) if block else {}
     except tomllib.TOMLDecodeError as error:
         raise InfrastructureError(f"the script's inline metadata is not TOML: {error}") from None
-    return strings(declared.get("dependencies")) + ["pytest"] * (runner_of(text) or "").endswith("pytest")
+    lines = strings(declared.get("dependencies")) + ["pytest"] * (runner_of(text) or "").endswith("pytest")
+    return Metadata(UNNAMED, str(declared.get("requires-python", "")), lines)
 
 
 def for_tests(folder: Path, metadata: Metadata, tests: str) -> list[str]:
