@@ -10,7 +10,7 @@ from xrepro.hosts.contract import Share
 from xrepro.model.case import Outcome
 from xrepro.model.cell import Cell
 from xrepro.model.platform import Trait
-from xrepro.steps.build.cached_build import BuildFailed
+from xrepro.steps.build.cached_build import BuildFailed, logs_of
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.evidence.suite_record import TestRecord, events_in
 from xrepro.steps.evidence.suite_reports import TestReports, read_test_reports
@@ -58,5 +58,6 @@ def reports_in(reproducer: Reproducer, seen: Observation) -> TestReports:
 
 
 def build_logs(reproducer: Reproducer, ending: str) -> str:
-    files = (logs / name for logs in reproducer.built.logs for name in regular_files(logs) if name.endswith(ending))
+    folders = dict.fromkeys((*reproducer.built.logs, *map(logs_of, reproducer.built.shares.values())))
+    files = (logs / name for logs in folders for name in regular_files(logs) if name.endswith(ending))
     return "\n".join(read_tail(file, _LOG_BYTES) for file in files)

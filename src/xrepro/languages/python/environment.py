@@ -157,7 +157,8 @@ def _bytecode(packages: PythonPackages) -> tuple[Share, ...]:
 
 def _linked_interpreter(packages: PythonPackages) -> Share | None:
     cell, python = packages.steps.cell, packages.python
-    if not (cell.sanitizers or any(trait.links_code for trait in cell.traits)):
+    # What only rewrites the sources, for a diagnosis, need not be loaded before the extension is.
+    if not (cell.sanitizers or any(trait.links_code and "each_source" not in trait.code for trait in cell.traits)):
         return None
     if not python.link:
         raise Unavailable("impossible", "only on Linux can xrepro load a sanitizer or a trait into Python")

@@ -12,7 +12,7 @@ load_hooks() {
         if [ -z "$scratch" ]; then
             scratch=$(mktemp -d)
             trap 'rm -rf "$scratch"' EXIT
-            [ -z "$reads_stdin" ] || cat >"$scratch/stdin"
+            [ -z "$reads_stdin" ] || { cat >"$scratch/stdin" && exec <"$scratch/stdin"; }
         fi
         # shellcheck source=/dev/null
         . "$XREPRO_TRAITS/$hook/hook.sh"

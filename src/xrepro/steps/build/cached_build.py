@@ -120,6 +120,11 @@ def build_once(
     return CachedBuild(share, entry / "logs", not built_now, record["seconds"], tuple(record["producers"]))
 
 
+def logs_of(share: Share) -> Path:
+    """Where the logs are if `build_once` made this share, as it does for a dependency's wheel."""
+    return share.path.with_name("logs")
+
+
 def _gather_logs(tree: Path, files: Iterable[str], notes: Path, logs: Path, name: str) -> None:
     if commands := read_tail(notes / "commands", _LOG_LIMIT):
         (logs / f"{name}-commands.log").write_text(commands, encoding="utf-8")

@@ -13,7 +13,8 @@ splice() {
     source=$1 spliced=$2
     shift 2
     compile_alone "$source" "$spliced.i" '-w -g0 -E' "$@" || return
-    digest=$({ echo "$PWD $*" && cat "$spliced.i"; } | md5sum)
+    # A Python build names a new temporary folder with -I each time, and the preprocessor has done with those.
+    digest=$({ echo "$PWD $*" | sed 's/ -I[^ ]*//g' && cat "$spliced.i"; } | md5sum)
     # Sources in two folders can share a name, and a folder's path can change from one build to the next.
     unit="${source##*/} $(md5sum <"$source" | cut -c -12)" kept=$XREPRO_VARIANTS/${digest%% *}
     if [ ! -f "$kept.cured" ]; then
