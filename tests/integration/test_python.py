@@ -1,5 +1,6 @@
 """Python projects through the real command."""
 
+import json
 import shutil
 import threading
 import uuid
@@ -518,3 +519,23 @@ def test_a_lone_file_may_be_tests_or_name_its_dependencies(tmp_path):
     assert statuses(ran.of("only_tests")) == {"test_sum": "failed"}
     assert ran.of("by-name")["outcome"] == "pass"
     assert ran.of("inline")["output"].strip() == "1.16.0"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(cells.NATIVE != "x86_64", reason="the extension must compile here")
+def test_an_extension_that_does_not_compile_gets_its_line_and_the_newest_release_that_fits(tmp_path, index):
+    folder, env, _ = index
+    name = f"fast{uuid.uuid4().hex}"
+    compiles = "import subprocess\nsubprocess.run(['cc', '-fsyntax-only', 'src/fast.c'], check=True)"
+    source = {"src/fast.c": 'int a;\n_Static_assert((char)-1 < 0, "signed");\n'}
+    cells.write(tmp_path / f"{name}-1.0", package(name, "1.0", before=compiles) | source)
+    shutil.make_archive(folder / name / f"{name}-1.0", "gztar", tmp_path, f"{name}-1.0")
+    put_wheel(folder, name, "1.1")
+    put_wheel(folder, name, "2.0")
+    script = f'# /// script\n# dependencies = ["{name}==1.0"]\n# ///\nimport {name} as m\nassert m.VERSION < "2"\n'
+    cells.write(tmp_path, {"bug.py": script})
+    done = cells.xrepro("diagnose", "bug.py", "--cell", ARM64, "--out", "out", cwd=tmp_path, env=env)
+    found = json.loads((tmp_path / "out/explanation.json").read_text())
+    best = found["locations"][0]
+    assert (best["package"], best["file"], best["line"]) == ({"name": name, "version": "1.0"}, "src/fast.c", 2)
+    assert found["newer_release"] == {"name": name, "version": "1.1", "replaces": "1.0"}, done.stdout

@@ -101,7 +101,7 @@ class Builder:
         prepared = replace(prepared, notes=notes if can_choose else ())  # a machine's rustup may follow the pin
         if can_choose and self.language(cell, case).toolchain:
             try:
-                self._dependencies(prepared.environment, case)
+                self.dependencies(prepared.environment, case)
             except UnfitCompiler as unfit:
                 if unfit.demand not in learnt:
                     return self._fitted(cell, case, (*learnt, unfit.demand))
@@ -132,7 +132,7 @@ class Builder:
     def build(self, environment: CellEnvironment, case: Case) -> BuiltCase:
         """The dependencies, the project, and then the case. Raises BuildFailed."""
 
-        language, dependencies = self.language(environment.cell, case), self._dependencies(environment, case)
+        language, dependencies = self.language(environment.cell, case), self.dependencies(environment, case)
         project = None
         if case.project and self._project_language(environment.cell, case.project) is language:
             project = self._build_project(environment, case.project, dependencies)
@@ -175,7 +175,7 @@ class Builder:
             lambda: fetch_source(self.cache, source, suite=suite, leave_out=self._not_source, cases=self._cases),
         )
 
-    def _dependencies(self, environment: CellEnvironment, case: Case) -> Dependencies:
+    def dependencies(self, environment: CellEnvironment, case: Case) -> Dependencies:
         """Those of the project, or of a case's folder that is a project itself."""
         cell = environment.cell
         language, source = self.language(cell, case), self._own_source(cell, case)
@@ -183,7 +183,8 @@ class Builder:
             case.project.patches if case.project and self._project_language(cell, case.project) is language else ()
         )
         steps = CellSteps(self.cache, self.budget, environment, language, source, patches, case)
-        key = ("dependencies", environment.key, language, source, patches, case.path)  # a case may add its own
+        # A case may add its own.
+        key = ("dependencies", environment.key, language, source, patches, case.path, case.upgrade)
         return self._once(key, lambda: language.builds.dependencies(source, steps))
 
     def _build_project(

@@ -78,12 +78,11 @@ def with_tests_so_far(result: Result, events: Iterable[TestEvent]) -> Result | N
 def store_failed_build(result: Result, task: Task, failure: BuildFailed, store: FileStore, folder: Path) -> Result:
     for name, text in failure.logs.items():
         (folder / name).write_text(text, encoding="utf-8", errors="surrogateescape")
-    log = next((text for name, text in failure.logs.items() if name.endswith("-build.log")), failure.output)
     return replace(
         result,
         outcome="build-failed",
-        verdict=judge(task.case.expectation(task.cell), "build-failed", output=log),
-        failure=of_build(log),
+        verdict=judge(task.case.expectation(task.cell), "build-failed", output=failure.log),
+        failure=of_build(failure.log),
         reason=str(failure),
         build=BuildRecord(cached=False, seconds=failure.seconds, flags=task.cell.flags),
         output=failure.output[-OUTPUT_TAIL:],

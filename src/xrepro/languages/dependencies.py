@@ -27,6 +27,7 @@ class Dependencies:
     env: Mapping[str, str] = field(default_factory=dict)  # `$TREE` is the tree that they are set up in
     set_up: str = ""  # shell that starts the build of the project that needs them, or else of the case
     for_case: "Dependencies | None" = None  # what the case gets in their place, if it needs more than the project
+    upgraded_to: str | None = None  # the version that the case's `upgrade` has brought
 
     def variables(self, tree: str) -> dict[str, str]:
         return {name: value.replace("$TREE", tree) for name, value in self.env.items()}

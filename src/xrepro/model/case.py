@@ -6,6 +6,7 @@ from typing import Literal
 
 from xrepro.model.cell import Cell, Selector
 from xrepro.model.jitter import JitterPlan
+from xrepro.model.package import Upgrade
 from xrepro.model.platform import Packages
 from xrepro.model.project import Project
 
@@ -63,6 +64,7 @@ class Case:
     repeat: int = 1
     expect: tuple[Expectation, ...] = ()
     jitter: JitterPlan = JitterPlan()  # from the command, and not from case.yml
+    upgrade: Upgrade | None = None  # an experiment of `explain`
 
     def with_seeds(self, *seeds: int) -> "Case":
         return replace(self, jitter=replace(self.jitter, seeds=seeds))

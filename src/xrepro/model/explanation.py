@@ -32,6 +32,15 @@ class Location:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NewerRelease:
+    """Of a dependency. The case passes with it in the failing cell."""
+
+    name: str
+    version: str
+    replaces: str  # the version that fails
+
+
+@dataclass(frozen=True, kw_only=True)
 class Experiment:
     name: str
     cell: str
@@ -59,6 +68,7 @@ class Explanation:
     reproduced: bool | None = None  # false where only a checker objected; xrepro 0.2.0 did not record it
     comes_and_goes: bool = False  # a cell's result changed when it ran again, so no cause is named
     locations: tuple[Location, ...] = ()  # best first
+    newer_release: NewerRelease | None = None
     answer: str = ""  # the finding in a few sentences, to paste into the bug's thread
     remedy: str | None = None  # what usually mends the first cause
     machine: str | None = None  # what `diagnose` was asked to model

@@ -28,7 +28,7 @@ FILES = {
     f"{SITE}/clock/at.py": "return fromtimestamp(when)\nraise ValueError(when)\nraise NotImplementedError\n",
     f"{SITE}/xrepro_extensions.py": "ours",
     "wheel-0/fast-1.2-cp313-cp313-linux_s390x.whl": "",
-    "wheel-0/source/src/fast.c": "extension",
+    "wheel-0/sdist/src/fast.c": "extension",
 }
 CRATE, CLOCK = Package("zip-sys", "0.1.0+z"), Package("my-clock", "3.0")
 
@@ -58,7 +58,7 @@ def sources(tmp_path):
         ("/x/case/vendor/example.com/a/b/b.go", "b.go", Package("example.com/a/b", "v0.2.0"), "vendored"),
         ("/x/case/vendor/example.com/c/c.go", "vendor/example.com/c/c.go", None, "replaced"),
         (f"/x/{SITE}/clock/at.py", "clock/at.py", CLOCK, "return fromtimestamp(when)"),
-        ("/x/wheel-0/source/src/fast.c", "src/fast.c", Package("fast", "1.2"), "extension"),
+        ("/x/wheel-0/sdist/src/fast.c", "src/fast.c", Package("fast", "1.2"), "extension"),
     ],
 )
 def test_a_path_leads_to_its_package_and_its_text(sources, path, file, package, text):

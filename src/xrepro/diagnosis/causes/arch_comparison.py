@@ -1,5 +1,7 @@
 """Compares architectures, for the factors that no flag can change."""
 
+import re
+
 from xrepro.controller.hardware import native_arch
 from xrepro.diagnosis.causes.changes import Changes
 from xrepro.diagnosis.causes.conclusion import Basis, Conclusion
@@ -8,6 +10,9 @@ from xrepro.diagnosis.causes.factors import Factor, factor_table
 from xrepro.distributions.table import has_roots
 from xrepro.model.cell import Cell
 from xrepro.model.failure import Match
+from xrepro.readers.compiler_errors import first_error
+
+_BINDINGS = ("libc", "linux-raw-sys", "golang.org/x/sys")  # which only declare C's types for others
 
 
 class ArchComparison:
@@ -55,7 +60,12 @@ class ArchComparison:
         experiments = self._experiments
         if factor.unless_possible and experiments.has_meaning((*self._base, factor.unless_possible)):
             return False
-        return not factor.mentions or experiments.sources.mention(factor.mentions)
+        if not factor.mentions or experiments.sources.mention(factor.mentions):
+            return True
+        if failure := experiments.build_failure:
+            error = first_error(failure.log)
+            return bool(error and factor.compiler_says and re.search(factor.compiler_says, error.text))
+        return experiments.sources.dependencies_mention(factor.mentions, lambda each: each.name not in _BINDINGS)
 
     def _fits(self, factor: Factor) -> bool:
         value = getattr(self._own.arch, factor.fact)

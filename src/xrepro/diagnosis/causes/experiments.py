@@ -22,6 +22,7 @@ from xrepro.model.failure import Match
 from xrepro.model.matrix import Matrix, Task
 from xrepro.model.result import Result
 from xrepro.steps.build.cached_build import BuildFailed
+from xrepro.steps.build.case import BuiltCase
 from xrepro.store import RunFolder
 
 # The chance that a flaky failure hides through all of an experiment's runs.
@@ -67,20 +68,30 @@ class Experiments:
     def has_meaning(self, changes: Changes) -> bool:
         return not self.language.refusal(self.cell(changes))
 
+    @cached_property
+    def build_failure(self) -> BuildFailed | None:
+        """The failing cell's, with its whole log."""
+        built = self._build(self.task.cell) if self.result(()).outcome == "build-failed" else None
+        return built if isinstance(built, BuildFailed) else None
+
     @property
     def sources(self) -> Sources:
-        """As the failing cell built them, or else as one that passes did."""
-        cells = [self.task.cell]
-        if self.result(()).outcome == "build-failed":
+        """As the failing cell built them. If it could not: its dependencies, and the rest from a cell that passes."""
+        cells, failure = [self.task.cell], self.build_failure
+        if failure:
             cells = [cell for cell, done in self._done.items() if done.match == "pass"]
-        if cells and not self._sources:
-            prepared = self.builder.prepare_cell(cells[0], self.case)
-            try:
-                built = self.builder.build(prepared.environment, self.case)
-                self._sources = Sources(built.trees, built.dependencies)
-            except BuildFailed:
-                self._sources = Sources({})
+        if cells and not self._sources and isinstance(built := self._build(cells[0]), BuiltCase):
+            if failure:
+                own = {place: share for place, share in built.shares.items() if f"{place}/" not in built.dependencies}
+                built = replace(built, shares=own | failure.shares)
+            self._sources = Sources(built.trees, built.dependencies)
         return self._sources or Sources({})
+
+    def _build(self, cell: Cell) -> BuiltCase | BuildFailed:
+        try:
+            return self.builder.build(self.builder.prepare_cell(cell, self.case).environment, self.case)
+        except BuildFailed as failure:
+            return failure
 
     def versions(self) -> dict[Cell, str]:
         """That of the case's language in each cell that has run. Empty for C."""

@@ -11,6 +11,7 @@ from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.factors import factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.locations import LineSearch
+from xrepro.diagnosis.causes.newer_release import newer_release
 from xrepro.diagnosis.causes.remedies import remedy
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout
 from xrepro.engine.trials import Trial
@@ -47,6 +48,7 @@ def explain_failure(
                 clues, gaps = search.best() if locates else [], search.gaps
                 locations = tuple(sentences.location(clue, failing, search.factor, search.contrast) for clue in clues)
                 found = replace(found, locations=locations, remedy=remedy(causes[0], guide, clues, experiments))
+            found = replace(found, newer_release=newer_release(experiments, found.locations))
             notes = tuple(sentences.notes(experiments, short, checked, gaps))
             answer = sentences.answer(found, task.cell, result, located=locates)
             found = replace(found, status="explained" if causes else "not-explained", notes=notes, answer=answer)

@@ -62,6 +62,7 @@ class Factor:
     control: str = ""
     unless: tuple[str, ...] = ()
     mentions: str = ""
+    compiler_says: str = ""
     fact: str = ""
     unless_possible: str = ""
     checker: str = ""

@@ -72,8 +72,8 @@ class LineSearch:
 
     def _clues(self) -> list[Clue]:
         failing, contrast, guide = self._failing, self.contrast, self._guide
-        if failing.result.outcome == "build-failed":
-            return list(error_clues(failing.result, self._experiments.sources))
+        if failure := self._experiments.build_failure:
+            return list(error_clues(failing.result, self._experiments.sources, failure.log))
         stack = list(stack_clues(failing.result, self._experiments.sources))
         stack = [*refusal_clues(failing.result, self.factor.rule, self._experiments.sources), *stack]
         if contrast and contrast.failing.target.is_mac_model:  # where values cannot be traced

@@ -206,6 +206,8 @@ def answer(found: Explanation, cell: Cell, result: Result, *, located: bool) -> 
         sentences.append(_best_line(*found.locations))
     elif located and found.causes[0].factor not in ("none", "timing", "emulator"):
         sentences.append("No line stands out.")
+    if newer := found.newer_release:
+        sentences.append(f"It passes with {newer.name} {newer.version} in place of {newer.replaces}.")
     return " ".join(sentences)
 
 

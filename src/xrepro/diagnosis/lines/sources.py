@@ -80,7 +80,14 @@ class Sources:
     def mention(self, pattern: str, *, also_python: bool = False) -> bool:
         wanted = re.compile(pattern.encode())
         scripts = (path for path in self._files if also_python and path.endswith(".py") and "/.venv/" not in path)
-        return any(wanted.search(self._files[path].read_bytes()) for path in (*self._sources, *scripts))
+        files = (*(self._files[path] for path in (*self._sources, *scripts)), *self._extensions)
+        return any(wanted.search(file.read_bytes()) for file in files)
+
+    @cached_property
+    def _extensions(self) -> list[Path]:
+        """The C of dependencies, which the cell's flags reach as they do the project's."""
+        paths = (path for name, files in self._named.items() if name.endswith((*SOURCES, ".pyx")) for path, _ in files)
+        return [found.copy for found in map(self._file, paths) if found and found.copy.stat().st_size <= _LARGEST]
 
     def dependencies_mention(self, pattern: str, counts: Callable[[Package], bool] = bool) -> bool:
         wanted = re.compile(pattern.encode())
@@ -110,7 +117,7 @@ class Sources:
         if path.startswith(_SYSTEM):
             return None
         # A relative path, or one from a build in another folder: the file that shares most of its end.
-        parts = path.split("/")
+        parts = re.sub(r"^(\.\./)+", "", path).split("/")
         for start in range(len(parts)):
             end = "/" + "/".join(parts[start:])
             if matches := [each for each in self._files if each.endswith(end)]:

@@ -9,12 +9,13 @@ from xrepro.diagnosis.lines.clue import Clue, CompilerSays, Sign
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.model.crash import Crash, Frame
 from xrepro.model.result import Refusal, Result
+from xrepro.readers.compiler_errors import first_error
 from xrepro.readers.signatures.crash_signature import function_name, own_frames
 
 CHECKERS = {"ubsan": "UBSan", "asan": "AddressSanitizer", "tsan": "ThreadSanitizer", "msan": "MemorySanitizer"}
 # A function that only reports an error is never where it arose.
 _REPORTS_ERRORS = re.compile(r"(?i)(^|_)(err(or)?|fatal|panic|die|abort|fail(ed)?|assert|exit)[\dfv]?($|_)")
-_COMPILER_ERROR = re.compile(r"(.+?):(\d+)(?::\d+)?: (?:fatal )?error: (.+)")
+_SYNTAX_ERROR = re.compile(r"\b(Syntax|Indentation|Tab)Error: ")
 _CHECKS = re.compile(r"(?i)(?<![a-z])(assert|(testing|testify|gomega|quicktest|gotest|hamcrest|expects?)(?![a-z]))")
 # These blame the caller. Python's `assert`, `unreachable!` and the like blame the code that they stand in.
 _REJECTS = re.compile(
@@ -41,7 +42,12 @@ def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
         reporters = takewhile(lambda frame: _REPORTS_ERRORS.search(frame.function or ""), frames[:-1])
         frames = frames[len(list(reporters)) :]
     inner, own = _split(frames, sources)
-    if not inner or _only_checks(inner, own):
+    # Python compiles as it runs, and so may a case's command.
+    is_unparsed = result.failure and _SYNTAX_ERROR.search(result.failure.message)
+    if (is_unparsed or not (crash or frames)) and (errors := list(error_clues(result, sources))):
+        yield from errors
+        yield from _with_evidence(own if errors[-1].line.package else [], ["calls-dependency"])
+    elif not inner or _only_checks(inner, own):
         yield from _with_evidence(own, ["innermost-frame", "calling-frame"])
     elif own and _rejects_a_value(inner, own[0], sources):
         yield from _with_evidence([own[0], inner[0]], ["is-rejected", "innermost-frame"])
@@ -63,11 +69,13 @@ def refusal_clues(result: Result, rule: str, sources: Sources) -> Iterator[Clue]
         yield from _innermost(refusal.frames, sources, refusal)
 
 
-def error_clues(result: Result, sources: Sources) -> Iterator[Clue]:
-    """The line of a failed build's first error."""
-    error = _COMPILER_ERROR.match(result.failure.message if result.failure else "")
-    if error and (line := sources.line(error[1], int(error[2]))):
-        yield Clue(line, None, CompilerSays(error[3], "error"))
+def error_clues(result: Result, sources: Sources, log: str = "") -> Iterator[Clue]:
+    """The line of a compiler's first error. If that is a dependency's, then also the program's own that leads to it."""
+    error = first_error(log or result.output, result.failure.message if result.failure else "")
+    if not error or not (lines := [line for place in error.places if (line := sources.line(*place))]):
+        return
+    for line in dict.fromkeys([lines[0], *[line for line in lines if not line.package][:1]]):
+        yield Clue(line, None, CompilerSays(error.text, "error") if line == lines[0] else "calls-dependency")
 
 
 def _innermost(frames: Sequence[Frame], sources: Sources, evidence: Crash | Refusal) -> Iterator[Clue]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from xrepro.hosts.contract import Share
 from xrepro.languages.dependencies import Dependencies, Step, Steps
 from xrepro.languages.go.proxy_settings import proxy_settings
 from xrepro.languages.go.tracing import TRACED, tracer
+from xrepro.model.package import Upgrade
 from xrepro.toolchains.demands import Demand, require
 
 _OLDEST = "1.18"
@@ -48,7 +50,13 @@ def prepare(source: Path | None, steps: Steps, gcflags: str) -> Dependencies:
         env["GOMODCACHE"] = steps.place(shares[0])
         if not key.keys() & {"go.sum", "go.work"}:  # the sums are then taken from what was fetched
             env["GOFLAGS"] = "-buildvcs=false -mod=mod"
-    has_modules = bool(shares and any(shares[0].path.glob("cache/download/*/")))
+    set_up, upgraded_to = "", None
+    if shares and (upgrade := steps.case.upgrade):
+        shares = [_fetch_newer(steps, shares[0].key, upgrade)]
+        env |= {"GOMODCACHE": steps.place(shares[0])}
+        set_up = f"cp -R {shlex.quote(steps.place(shares[0]))}/.upgrade/files/. ."
+        upgraded_to = read_tail(shares[0].path / ".upgrade/version", _LARGEST).strip()
+    has_modules = not set_up and bool(shares and any(shares[0].path.glob("cache/download/*/")))
 
     caches: list[Share] = []
 
@@ -82,7 +90,9 @@ def prepare(source: Path | None, steps: Steps, gcflags: str) -> Dependencies:
         env |= tracing.env
     if has_modules:
         precompile("go-required", "--required", "the required Go modules")
-    return Dependencies((*shares, *caches), {**env, "XREPRO_GO_CACHES": _cache_list(steps, caches)})
+    return Dependencies(
+        (*shares, *caches), {**env, "XREPRO_GO_CACHES": _cache_list(steps, caches)}, set_up, upgraded_to=upgraded_to
+    )
 
 
 def _fetch(steps: Steps, key: object, version: str, *, seems_empty: bool) -> Share:
@@ -102,6 +112,18 @@ def _fetch(steps: Steps, key: object, version: str, *, seems_empty: bool) -> Sha
         if found := _TOO_NEW.search(str(error)):
             require(Demand("go", f">={found[2]}", found[1]), version)
         raise
+
+
+def _fetch_newer(steps: Steps, key: str, upgrade: Upgrade) -> Share:
+    step = Step(
+        name="go-modules",
+        key=(key, str(upgrade.day)),
+        command=(Path(__file__).with_name("scripts") / "upgrade.sh").read_text(encoding="utf-8"),
+        what=f"a newer {upgrade.package.name}",
+        env={"MODULE": upgrade.package.name, "QUERY": "patch" if upgrade.is_compatible else "upgrade"},
+        with_source=True,
+    )
+    return steps.fetch(step, lambda: proxy_settings(os.environ, steps.place))
 
 
 def _uses_vendor(source: Path) -> bool:

@@ -10,7 +10,7 @@ from xrepro.controller.file_trees import file_digest, tree_digest, walk
 from xrepro.errors import Unavailable
 from xrepro.hosts.contract import Share
 from xrepro.languages.dependencies import Dependencies, IndexSettings, Step, Steps
-from xrepro.languages.python import requirements
+from xrepro.languages.python import installed, requirements
 from xrepro.languages.python.core_frames import LAYOUT
 from xrepro.languages.python.packages import PythonPackages, read_metadata, with_crates
 from xrepro.languages.python.programs import script
@@ -24,6 +24,7 @@ from xrepro.languages.python.project_files import (
     unittest_start,
 )
 from xrepro.languages.python.resolution import Resolution, marker_values
+from xrepro.languages.python.upgrade import with_newer_package
 from xrepro.toolchains.demands import Demand, require
 
 
@@ -39,7 +40,7 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
         others, project = _of_project(source, packages, wanted)
         shares, env, install = [*shares, *project.shares], {**env, **project.env}, project.set_up
     elif wanted:
-        others = [packages.install("packages", "the Python packages", _with_builds(requirements.Wishes(wanted), steps))]
+        others = [_install(packages, _with_builds(requirements.Wishes(wanted), steps))]
     interpreter = packages.python.executable
     if linked := _linked_interpreter(packages):
         shares.append(linked)
@@ -53,7 +54,18 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
         LAYOUT: _frame_layout(packages),
     }
     set_up = f'rm -rf "$VIRTUAL_ENV"; xrepro-venv "$VIRTUAL_ENV" {shlex.join([interpreter, *map(steps.place, others)])}'
-    return Dependencies((*shares, *others, *packages.built.get("packages", ())), env, set_up + install)
+    upgrade = steps.case.upgrade
+    upgraded_to = installed.version_of(upgrade.package.name, others[0].path) if upgrade and others else None
+    shares += [*others, *packages.built.get("packages", ())]
+    return Dependencies(tuple(shares), env, set_up + install, upgraded_to=upgraded_to)
+
+
+def _install(packages: PythonPackages, wishes: requirements.Wishes) -> Share:
+    usual = packages.install("packages", "the Python packages", wishes)
+    if not (upgrade := packages.steps.case.upgrade):
+        return usual
+    wishes = with_newer_package(wishes, upgrade, installed.packages_in(usual.path))
+    return packages.install("packages", f"a newer {upgrade.package.name}", wishes)
 
 
 def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tuple[list[Share], Dependencies]:
@@ -90,7 +102,7 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
     found.add([f"{requirements.UNNAMED} @ .", *wanted])
     found.add_overrides()
     wishes = _with_builds(replace(found.for_pip(), from_source=requirements.from_source(source)), steps)
-    others = [packages.install("packages", "the Python packages", wishes)] if found.lines else []
+    others = [_install(packages, wishes)] if found.lines else []
 
     env, shares = {"XREPRO_TEST_RUNNER": runner or "unittest"}, list[Share]()
     if runner == "unittest":

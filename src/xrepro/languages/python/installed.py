@@ -9,7 +9,7 @@ from xrepro.controller.file_trees import read_tail
 from xrepro.languages.dependencies import PackageFile
 from xrepro.model.package import Package
 
-WHEEL_SOURCE = "source"  # the folder beside a wheel that it was built in
+WHEEL_SOURCE = "sdist"  # the folder that pip leaves one in, and the one beside a wheel that it was built in
 _INSTALLED = re.compile(r"(lib/python[\d.]+/site-packages)/(.+)")
 
 
@@ -18,20 +18,32 @@ def package_file(tree: Path, name: str) -> PackageFile | None:
         package = _owners(tree / found[1]).get(found[2])
         return PackageFile(package, found[2]) if package else None
     top, _, rest = name.partition("/")
-    wheel = next(tree.glob("*-*-*.whl"), None) if top == WHEEL_SOURCE else None
-    return PackageFile(_package(wheel.name), rest) if wheel else None
+    if top != WHEEL_SOURCE:
+        return None
+    if wheel := next(tree.glob("*-*-*.whl"), None):
+        return PackageFile(_package(*wheel.name.split("-")), rest)
+    about = dict(reversed(re.findall(r"(?m)^(Name|Version): (\S+)", read_tail(tree / top / "PKG-INFO", 32 << 20))))
+    return PackageFile(_package(about["Name"], about["Version"]), rest) if len(about) == 2 else None
+
+
+def packages_in(environment: Path) -> list[Package]:
+    found = (_package(*about.stem.split("-")) for about in environment.glob("lib/*/site-packages/*-*.dist-info"))
+    return sorted(found, key=str)
+
+
+def version_of(name: str, environment: Path) -> str | None:
+    return next((package.version for package in packages_in(environment) if package.name == name), None)
 
 
 @lru_cache(maxsize=8)
 def _owners(site: Path) -> dict[str, Package]:
     return {
-        row[0]: _package(about.stem)
+        row[0]: _package(*about.stem.split("-"))
         for about in site.glob("*-*.dist-info")
         for row in csv.reader(read_tail(about / "RECORD", 32 << 20).splitlines())
         if row
     }
 
 
-def _package(file_name: str) -> Package:
-    name, version = file_name.split("-")[:2]
+def _package(name: str, version: str, *_: str) -> Package:
     return Package(re.sub(r"[_.]+", "-", name).lower(), version)

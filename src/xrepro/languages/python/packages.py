@@ -92,7 +92,7 @@ class PythonPackages:
             lists |= {"REQUIREMENTS": lines, "WHEELS": " ".join(map(self.steps.place, wheels.values()))}
             step = Step(
                 name=name,
-                key=key_of(self.python, programs(), [wheel.key for wheel in wheels.values()]),
+                key=key_of(self.python, programs(), [wheel.key for wheel in wheels.values()]) + wishes.as_of,
                 command="xrepro-fetch-python",
                 what=what,
                 env={**self._fetch_env, **lists},

@@ -52,6 +52,7 @@ class Wishes:
     other_indexes: list[str] = field(default_factory=list)  # beside the user's
     overrides: list[str] = field(default_factory=list)  # in place of what any package requires under that name
     from_source: list[str] = field(default_factory=list)  # names, or `:all:`, whose wheels the user refuses
+    as_of: str = ""  # a day, where an earlier fetch would not do
 
 
 def name_of(requirement: str) -> str:

@@ -45,12 +45,12 @@ def package_file(tree: Path, name: str) -> PackageFile | None:
     """`cargo vendor` leaves a checksum at the top of each crate."""
     for folder in reversed(Path(name).parents):
         if (tree / folder / ".cargo-checksum.json").is_file():
-            return PackageFile(_package(tree / folder), str(Path(name).relative_to(folder)))
+            return PackageFile(package_of(tree / folder), str(Path(name).relative_to(folder)))
     return None
 
 
 @lru_cache(maxsize=1024)
-def _package(crate: Path) -> Package:
+def package_of(crate: Path) -> Package:
     about = _within(_table(crate / "Cargo.toml"), "package")
     return Package(str(about.get("name", crate.name)), str(about.get("version", "0.0.0")))
 

@@ -104,9 +104,12 @@ class RustBuilds(Builds):
     def dependencies(self, source: Path | None, steps: Steps) -> Dependencies:
         from xrepro.languages.rust.crates import fetch_crates
         from xrepro.languages.rust.precompiled import with_compiled_crates
+        from xrepro.languages.rust.upgrade import with_newer_crate
 
         if not source or not RUST.detection.build_file(source):
             return Dependencies()
+        if upgrade := steps.case.upgrade:
+            return with_newer_crate(fetch_crates(source, steps), source, steps, upgrade)
         return with_compiled_crates(fetch_crates(source, steps), source, steps)
 
     def package_file(self, tree: Path, name: str) -> PackageFile | None:

@@ -45,6 +45,11 @@ class BuildFailed(Exception):
     def __init__(self, reason: str, logs: dict[str, str], output: str, seconds: float) -> None:
         super().__init__(reason)
         self.logs, self.output, self.seconds = logs, output, seconds
+        self.shares: dict[str, Share] = {}  # what the build was given, by its path in the cell
+
+    @property
+    def log(self) -> str:
+        return next((text for name, text in self.logs.items() if name.endswith("-build.log")), self.output)
 
 
 @dataclass(frozen=True)
@@ -109,7 +114,9 @@ def build_once(
                 raise Unavailable("impossible", f"this cell cannot model the framework {framework[1]}")
             if not runner.compilers.cxx and _wanted_cxx(log):
                 raise Unavailable("impossible", f"{runner.cell.toolchain.name} has no C++ compiler here")
-            _raise_failure(cache, runner, what, status, log, seconds)
+            failure = _failure(cache, runner, what, status, log, seconds)
+            failure.shares = {runner.place(share): share for share in shares}
+            raise failure
         (draft / "record.json").write_text(json.dumps({"seconds": seconds, "producers": producers(tree, files)}))
         built_now.append(True)
 
@@ -139,7 +146,7 @@ def _wanted_cxx(log: Path) -> bool:
     return NO_CXX in output or "Unknown compiler(s): [['g++']]" in output  # Meson hides what it was told
 
 
-def _raise_failure(cache: Cache, runner: JobRunner, what: str, status: int | None, log: Path, seconds: float) -> None:
+def _failure(cache: Cache, runner: JobRunner, what: str, status: int | None, log: Path, seconds: float) -> BuildFailed:
     output = read_tail(log, 1 << 16)
     for symptom, (fault, remedy) in _MACHINE_FAULTS.items():
         if re.search(symptom, output):
@@ -147,7 +154,7 @@ def _raise_failure(cache: Cache, runner: JobRunner, what: str, status: int | Non
     how = f"did not finish in {_DEADLINE // 3600} hours" if status is None else f"failed with status {status}"
     reason = "\n".join([f"the build of {what} {how}", *_advice(cache, runner, output)])
     logs = {path.name: read_tail(path, _LOG_LIMIT, "surrogateescape") for path in log.parent.iterdir()}
-    raise BuildFailed(reason, logs, read_tail(log, 1 << 16, "surrogateescape"), seconds)
+    return BuildFailed(reason, logs, read_tail(log, 1 << 16, "surrogateescape"), seconds)
 
 
 def _advice(cache: Cache, runner: JobRunner, output: str) -> list[str]:
