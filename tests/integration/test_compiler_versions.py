@@ -138,7 +138,7 @@ def test_an_extension_is_built_for_the_python_that_it_requires(tmp_path, arch, m
 def test_a_script_gets_the_python_that_it_requires(tmp_path):
     script = '# /// script\n# requires-python = "==3.12.*"\n# ///\nraise SystemExit(3)'
     result = run(write(tmp_path, {"repro/a.py": script}), cell()).of()
-    assert used(result, "python")[0].startswith("3.12.")
+    assert result["platform"]["python"].startswith("3.12.")
     assert result["failure"]["frames"] == []  # and none of the interpreter's own
 
 
