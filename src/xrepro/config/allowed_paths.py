@@ -7,7 +7,8 @@ from typing import Self
 from urllib.parse import unquote
 
 from xrepro.config.location import shown
-from xrepro.errors import UsageError
+from xrepro.controller import process
+from xrepro.errors import InfrastructureError, UsageError
 
 _GIT_BUNDLES = (b"# v2 git bundle\n", b"# v3 git bundle\n")
 
@@ -46,6 +47,8 @@ class AllowedPaths:
             raise self._refusal(target, f"is outside {area}")
         if ".git" in map(str.lower, target.relative_to(top).parts):
             raise self._refusal(target, "is git's own, and may hold credentials")
+        if top != self.theirs and self.matrix and _is_ignored(target, top) and not _is_ignored(real(self.matrix), top):
+            raise self._refusal(target, "is ignored by git, as private files are")
 
     def check_repository(self, path: Path) -> None:
         target = real(path)
@@ -97,6 +100,16 @@ def local_file(url: str) -> Path | None:
     if "\0" in name:
         raise UsageError("a file's name cannot hold %00")
     return real(f"/{name}")
+
+
+def _is_ignored(path: Path, checkout: Path) -> bool:
+    if path == checkout or not os.path.lexists(checkout / ".git"):
+        return False
+    try:
+        process.succeed(["git", "check-ignore", "-q", "--", str(path)], cwd=checkout)
+    except InfrastructureError:
+        return False
+    return True
 
 
 def _is_git_bundle(path: Path) -> bool:

@@ -82,6 +82,12 @@ def test_a_secret_in_a_file_that_cannot_be_left_out_stops_the_bundle(tmp_path, m
     assert stage.idle_globs == ["*.typo"]
 
 
+def test_a_key_far_into_a_file_is_found(tmp_path):
+    write(tmp_path / "fetched", {"notes": "x\n" * 40_000 + "\n".join(KEY)})
+    stage = staged(tmp_path, {"matrix.yml": "project: {build: make}\n", "repro/a.sh": "false\n"})[2]
+    assert "private key" in stage.left_out["source/notes"]
+
+
 def test_code_that_only_names_a_key_s_header_is_no_secret(tmp_path):
     stage = staged(tmp_path, {"matrix.yml": "version: 1\n", "repro/a.c": f'char *header = "{KEY[0]}";\n'})[2]
     assert (stage.tree / "repro/a.c").is_file()

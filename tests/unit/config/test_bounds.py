@@ -56,6 +56,16 @@ def test_outside_needs_the_matrix_s_leave(top, written):
     assert project_of(written, "allow_paths: [/no/such, '~']")
 
 
+def test_what_git_ignores_needs_the_matrix_s_leave(top):
+    write(top, {".gitignore": ".env\nkeys/\n", ".env": "", "keys/a": ""})
+    subprocess.run(["git", "init", "-q"], cwd=top, check=True)
+    for written in ("{patches: ../../../.env}", "{source: {path: ../../../keys}}"):
+        with pytest.raises(UsageError, match="is ignored by git"):
+            project_of(written)
+        assert project_of(written, "allow_paths: [../.env, ../keys]")
+    assert project_of("{source: {path: ../../../src}}")
+
+
 def test_a_refusal_does_not_tell_what_is_there(top):
     for key, cause in (("project: {patches: ~/kez}", "outside the checkout"), ("stdout: ~/kez", "outside the case")):
         write(top, {"ci/repro/c/case.yml": f"run: x\n{key}"})

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import mmap
 import os
 import re
 import shlex
@@ -181,9 +182,9 @@ class BundleFolder:
             return None
         if is_secret_name(path.name, is_folder=path.is_dir()):
             return "its name looks secret"
-        if path.is_file():
-            with path.open("rb") as file:
-                return "it holds a private key or a token" if SECRET_TEXT.search(file.read(1 << 16)) else None
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                return "it holds a private key or a token" if SECRET_TEXT.search(content) else None
         return None
 
     def _is_included(self, *names: str) -> bool:
