@@ -163,6 +163,8 @@ def _values(site: Site, twin: Site | None, bad: str, good: str) -> str:
         return f"It cuts a value down to {_shown(site, site.value)} {bad}, and keeps all 64 bits {good}"
     if not twin:
         return f"It runs {bad}, and never {good}"
+    if site.kind == Kind.COPY and site.form == "i":
+        return f"It converts between numbers and bytes, and the result {bad} is not the one {good}"
     if site.form == "a":
         return f"It makes a pointer that leads nowhere {bad}, and one that is sound {good}"
     if site.form == "\0" and site.flags & Flag.PUNNED:

@@ -9,6 +9,7 @@ from xrepro.diagnosis.lines.go.misplaced_fields import field_clues
 from xrepro.diagnosis.lines.go.recording import trace_go
 from xrepro.diagnosis.lines.go.transplants import transplant_clues
 from xrepro.diagnosis.lines.python_values.runs import compare_python_values
+from xrepro.diagnosis.lines.rust_values import trace_rust
 from xrepro.diagnosis.lines.trace_file import Trace
 from xrepro.diagnosis.lines.value_trace import trace_values
 
@@ -32,7 +33,7 @@ class Ways:
 # By the language's title.
 WAYS = {
     "C": Ways(recorders=(trace_values,), has_c_tools=True),
-    "Rust": Ways(),
+    "Rust": Ways(recorders=(trace_rust,)),
     "Go": Ways(provers=(fusion_clues, field_clues, transplant_clues), recorders=(trace_go,)),
     "Python": Ways(recorders=(trace_values,), interpreted=compare_python_values, has_c_tools=True),
 }

@@ -2,7 +2,7 @@
 # For a trait that must do more than add flags. Its FOLDER/hook.sh keeps `action`, the function that runs the compiler,
 # and replaces it with its own. So each hook here runs around those before it. The two that rewrite sources are last,
 # since they need the arguments in the positions that arguments.sh noted.
-hooks='libcxx one_function value_trace'
+hooks='libcxx rust_values one_function value_trace'
 scratch=
 : "${reads_stdin=}"
 

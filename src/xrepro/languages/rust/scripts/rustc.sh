@@ -44,6 +44,8 @@ else
     arguments+=($forced -Clinker=cc)
 fi
 [[ $name == *rustdoc || -z ${XREPRO_UNSTABLE_CARGO-} ]] || unset RUSTC_BOOTSTRAP
+# shellcheck source=/dev/null
+[[ ! -f ${XREPRO_TRAITS-}/rust_values/options.sh ]] || . "$XREPRO_TRAITS/rust_values/options.sh"
 if [[ $name == *rustdoc && -n ${XREPRO_RECORD-} ]]; then
     [[ -n $has_target || ! -d $private/native ]] || record builder-doc "$real"
     record doc "$real" "${arguments[@]}"
