@@ -3,12 +3,10 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from xrepro.controller.cache import key_of
 from xrepro.diagnosis.lines.clue import Contrast
 from xrepro.diagnosis.lines.trace_file import Flag, Trace
 from xrepro.diagnosis.lines.value_trace import compare_runs
-from xrepro.diagnosis.lines.variant import build_variant, with_share
-from xrepro.hosts.contract import Share
+from xrepro.diagnosis.lines.variant import build_variant
 from xrepro.languages.rust.frames import bare_name
 from xrepro.model.cell import Cell
 from xrepro.model.platform import Trait
@@ -22,12 +20,7 @@ def trace_rust(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     contrast.say(f"comparing the values in {cells[0].id} and {cells[1].id}")
     with ThreadPoolExecutor() as pool:
         builds = list(pool.map(lambda cell: build_variant(contrast, cell, _TRAIT), cells))
-    with contrast.builder.cache.scratch() as folder:
-        for suite, name in contrast.failed_tests[:1]:
-            (folder / "tests").write_text(f"{suite}\t{name}\n", encoding="utf-8", errors="replace")
-            share = Share("again", folder.resolve(), "read", key_of(suite, name))
-            builds = [replace(b, environment=with_share(b.environment, "XREPRO_AGAIN", share, {})) for b in builds]
-        passing, failing = compare_runs(contrast, builds[0], builds[1], suspects)
+    passing, failing = compare_runs(contrast, builds[0], builds[1], suspects, contrast.failed_tests[:1])
     return passing, _for_ranking(failing)
 
 
@@ -45,7 +38,7 @@ def _for_ranking(trace: Trace) -> Trace:
     """A panic shows which differences it came from, so it says nothing that another was there shortly before."""
     is_known = any(site.flags & Flag.PRINTED for site in trace.sites.values())
     sites = {
-        number: replace(site, function=bare_name(site.function), last=0 if is_known else site.last)
+        number: replace(site, function=bare_name(site.function.partition("<")[0]), last=0 if is_known else site.last)
         for number, site in trace.sites.items()
     }
     return replace(trace, sites=sites)

@@ -149,7 +149,7 @@ function rust_call(result, text,    callee, name, head, type, parts, count, own,
         onward = substr($0, RSTART + 3, RLENGTH - 3)
         $0 = substr($0, 1, RSTART + 8) (landing = fresh()) substr($0, RSTART + RLENGTH)
     }
-    is_from_bytes = type ~ /^[ifd]/ && (in_library ? name == "from_ne_bytes" : name ~ FROM_BYTES)
+    is_from_bytes = type ~ /^[ifd]/ && (in_library ? name == "from_ne_bytes" : (name "<") ~ FROM_BYTES)
     if (type == "" || is_from_bytes) line = 0
     instruction()
     line = own_line
