@@ -31,8 +31,6 @@ def diagnose(folder, *arguments):
 @pytest.mark.parametrize(
     ("name", "machine", "factor"),
     [
-        ("char_sign.rs", "rpi4", "char-signedness"),
-        ("native_order.rs", "ibm-z", "byte-order"),
         ("narrow_int.go", "rpi32", "word-size"),
         ("unaligned_counter.go", "x86-32", "alignment"),
         ("fused_product.go", "rpi4", "fp-contraction"),

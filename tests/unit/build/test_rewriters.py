@@ -16,6 +16,7 @@ PASSES = ["pass=1", "plain.s", "pass=2", "cured.s", "pass=3", "plain.s", "pass=4
 CALLS = {
     "one_function/differences.out": ([*UNIT, "-v", "folder=/src"], ["plain.s", "cured.s"]),
     "one_function/splice.out": (UNIT, ["chosen", *PASSES]),
+    "rust_values/rust.out": ([], ["-f", TRAIT_CODE / "value_trace/instrument.awk", "plain.ll", "plain.ll"]),
     "value_trace/instrument.out": ([], ["plain.ll", "plain.ll"]),
 }
 

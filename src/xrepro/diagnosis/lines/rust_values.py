@@ -12,6 +12,7 @@ from xrepro.model.cell import Cell
 from xrepro.model.platform import Trait
 
 _TRAIT = Trait(name="x_values", code=("value_trace", "rust_values"), only_linked=True)
+_LONG_AGO = -1 << 62
 
 
 def trace_rust(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
@@ -21,7 +22,7 @@ def trace_rust(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     with ThreadPoolExecutor() as pool:
         builds = list(pool.map(lambda cell: build_variant(contrast, cell, _TRAIT), cells))
     passing, failing = compare_runs(contrast, builds[0], builds[1], suspects, contrast.failed_tests[:1])
-    return passing, _for_ranking(failing)
+    return passing, _for_ranking(failing if suspects == "own" else _without_aftermath(failing))
 
 
 def _with_same_rustc(contrast: Contrast) -> Cell:
@@ -34,11 +35,26 @@ def _with_same_rustc(contrast: Contrast) -> Cell:
     return replace(cell, toolchain=plain.with_language("rust", str(wanted).partition("-")[0]))
 
 
+def _without_aftermath(trace: Trace) -> Trace:
+    """Code that runs only since a branch differed, as the way to a panic does, counts for that branch's origin."""
+    sites = dict(trace.sites)
+    numbers = {site.label: number for number, site in sites.items() if site.label}
+    heirs: dict[int, int] = {}
+    for number in sorted(numbers.values(), key=lambda number: sites[number].began):
+        site = sites[number] = replace(sites[number], parent=heirs.get(sites[number].parent, sites[number].parent))
+        if site.parent in numbers and not site.flags & (Flag.KNOWN | Flag.NARROWED | Flag.PUNNED):
+            heirs[site.label], parent = site.parent, sites[numbers[site.parent]]
+            flags, last = parent.flags | site.flags & Flag.PRINTED, max(parent.last, site.last)
+            sites[numbers[site.parent]] = replace(parent, flags=flags, last=last)
+            sites[number] = replace(site, label=0)
+    return replace(trace, sites=sites)
+
+
 def _for_ranking(trace: Trace) -> Trace:
     """A panic shows which differences it came from, so it says nothing that another was there shortly before."""
     is_known = any(site.flags & Flag.PRINTED for site in trace.sites.values())
     sites = {
-        number: replace(site, function=bare_name(site.function.partition("<")[0]), last=0 if is_known else site.last)
+        number: replace(site, function=bare_name(site.function.partition("<")[0]), last=_LONG_AGO if is_known else site.last)
         for number, site in trace.sites.items()
     }
     return replace(trace, sites=sites)

@@ -1,7 +1,11 @@
 #!/usr/bin/env bash
 # rustc.sh sources this for a crate that runs in the cell. rustc then writes LLVM's bitcode, and hook.sh does the rest.
 : "${real=}"
-export XREPRO_REAL_RUSTC=${real%/*}/rustc RUSTC_BOOTSTRAP=1 # for the -Z option
+export XREPRO_REAL_RUSTC=${real%/*}/rustc
+
+# This is for the -Z option alone. A build script that tries a nightly feature must get the usual answer.
+[[ ${RUSTC_BOOTSTRAP-} == 1 || $("$real" -V) == *nightly* ]] || arguments+=(-Zallow-features=)
+export RUSTC_BOOTSTRAP=1
 
 # Only an optimising rustc says which values are defined, so it is told to optimise and is given no passes.
 # The level also decides whether there are assertions, unless an option does.

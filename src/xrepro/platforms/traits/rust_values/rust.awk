@@ -68,6 +68,7 @@ function rust_instruction(    location, result, opcode, text) {
     if (opcode == "ret") return rust_return(text)
     if (opcode == "extractvalue" || (opcode == "load" && text !~ /!noundef/)) untyped[result] = 1
     if (result in untyped || opcode ~ /^(ptrtoint|inttoptr)$/ || text ~ NICHE) line = 0
+    if (opcode == "br" && text ~ /^i1 (true|false)/) line = 0 # as for `cfg!`, where the code that follows is what differs
     if (in_library && opcode ~ /^(br|switch)$/) return steer(text)
     if (!in_library || !(opcode in COMPUTES)) return instruction()
     print
