@@ -54,7 +54,9 @@ def _for_ranking(trace: Trace) -> Trace:
     """A panic shows which differences it came from, so it says nothing that another was there shortly before."""
     is_known = any(site.flags & Flag.PRINTED for site in trace.sites.values())
     sites = {
-        number: replace(site, function=bare_name(site.function.partition("<")[0]), last=_LONG_AGO if is_known else site.last)
+        number: replace(
+            site, function=bare_name(site.function.partition("<")[0]), last=_LONG_AGO if is_known else site.last
+        )
         for number, site in trace.sites.items()
     }
     return replace(trace, sites=sites)

@@ -1,7 +1,9 @@
 """Records every value that the case computes where it passes, and compares the failing cell's with them."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from hashlib import sha256
 
 from xrepro.diagnosis.lines.clue import Contrast, NoClues
@@ -24,6 +26,7 @@ _PASSING_SECONDS = 20.0  # at native speed; the start of a longer run serves a f
 _SHORTEST_DEADLINE = 1.0
 # The folder for a virtual machine's logs cannot be mapped.
 _BY_WAY_OF_MEMORY = 'XREPRO_VALUES=/dev/shm "$@"; status=$?; cp /dev/shm/.values "$XREPRO_LOGS"; exit $status'
+Tests = Sequence[tuple[str, str]]  # by suite and name
 
 
 @dataclass(frozen=True)
@@ -46,17 +49,18 @@ def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     return compare_runs(contrast, passing, failing, suspects)
 
 
-def compare_runs(contrast: Contrast, passing: Reproducer, failing: Reproducer, suspects: str) -> tuple[Trace, Trace]:
-    """Runs two builds that have the calls of events.c."""
-    first = passing_run(passing)
+def compare_runs(
+    contrast: Contrast, passing: Reproducer, failing: Reproducer, suspects: str, tests: Tests = ()
+) -> tuple[Trace, Trace]:
+    """Runs two builds that have the calls of events.c. Of a suite it runs only `tests`, if any are given."""
+    first = passing_run(passing, None, tests)
     # What differs between two passing runs means nothing. So that addresses do, this one has them at random.
     shuffled = replace(passing, environment=replace(passing.environment, fixed_addresses=None))
-    second = passing_run(shuffled, first.trace.filter)
+    second = passing_run(shuffled, first.trace.filter, tests)
     both = (int.from_bytes(first.trace.filter) | int.from_bytes(second.trace.filter)).to_bytes(FILTER_BYTES)
     timeout = max(_SHORTEST_DEADLINE, 3 * first.seconds)
-    last = traced_run(
-        failing, both, timeout, wanted=("fail", "crash", "hang"), tries=contrast.runs, suspects=_SUSPECTS[suspects]
-    )
+    run = partial(traced_run, wanted=("fail", "crash", "hang"), tries=contrast.runs, tests=tests)
+    last = run(failing, both, timeout, suspects=_SUSPECTS[suspects])
     if first.outcome == "hang" and last.trace.events > first.trace.events:
         raise NoClues(f"the trace covers only the first {_PASSING_SECONDS:g} s, and the failure comes later")
     return first.trace, last.trace
@@ -73,8 +77,8 @@ def _with_clang(cell: Cell) -> Cell:
     return replace(cell, toolchain=clang)
 
 
-def passing_run(reproducer: Reproducer, reference: bytes | None = None) -> TracedRun:
-    return traced_run(reproducer, reference, _PASSING_SECONDS, wanted=("pass", "hang"))
+def passing_run(reproducer: Reproducer, reference: bytes | None = None, tests: Tests = ()) -> TracedRun:
+    return traced_run(reproducer, reference, _PASSING_SECONDS, wanted=("pass", "hang"), tests=tests)
 
 
 def traced_run(
@@ -85,6 +89,7 @@ def traced_run(
     wanted: tuple[Outcome, ...] = ("pass", "fail", "crash", "hang"),
     tries: int = 1,
     suspects: int = 0,
+    tests: Tests = (),
 ) -> TracedRun:
     environment, cell = reproducer.environment, reproducer.environment.cell
     with reproducer.cache.scratch() as folder:
@@ -97,7 +102,7 @@ def traced_run(
             argv = ("sh", "-c", _BY_WAY_OF_MEMORY, "sh", *reproducer.built.argv)
             reproducer = replace(reproducer, built=replace(reproducer.built, argv=argv))
         for _ in range(tries):
-            with reproducer.run_once("none") as seen:
+            with reproducer.run_tests([tests]) if tests else reproducer.run_once("none") as seen:
                 if (outcome := outcome_in(reproducer, seen)) not in wanted:
                     continue
                 if not (file := seen.folder / "logs/.values").is_file():
