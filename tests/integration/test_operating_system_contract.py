@@ -6,7 +6,7 @@ import cells
 import fake_mac
 import pytest
 
-from xrepro.operating_systems.table import OPERATING_SYSTEMS
+from xrepro.operating_systems.table import OPERATING_SYSTEMS, operating_system
 
 pytestmark = [
     pytest.mark.xdist_group("operating-systems"),
@@ -55,7 +55,7 @@ def test_one_bug_has_one_signature_on_every_system(ran):
 
 def test_it_alone_knows_its_core(name, ran):
     folder = (ran.folder / ran.of("crash")["crashes"][0]["core"]).parent
-    assert [other for other, system in OPERATING_SYSTEMS.items() if system.wrote_core(folder)] == [name]
+    assert [other for other in OPERATING_SYSTEMS if operating_system(other).wrote_core(folder)] == [name]
 
 
 def test_its_debugger_opens_the_core(name, ran):

@@ -10,7 +10,7 @@ from xrepro.languages.contract import Language
 from xrepro.languages.table import languages_with
 from xrepro.model.result import Facts
 from xrepro.operating_systems.contract import OperatingSystem
-from xrepro.operating_systems.table import OPERATING_SYSTEMS
+from xrepro.operating_systems.table import operating_system
 from xrepro.steps.build.environment import CellEnvironment, make_environment
 from xrepro.steps.execute.cell_probe import probe
 from xrepro.steps.execute.supervisor import Supervisor
@@ -32,7 +32,7 @@ def prepare_cell(
     cache: Cache, runner: JobRunner, needs: Needs, offers: Sequence[tuple[str, Offer]] = ()
 ) -> PreparedCell:
     """`offers` are the compilers that the runner itself lacks, by toolchain."""
-    system, languages = OPERATING_SYSTEMS[runner.cell.target.operating_system], languages_with(needs.tools)
+    system, languages = operating_system(runner.cell.target.operating_system), languages_with(needs.tools)
     installed = [offer.install(runner) for _, offer in offers if offer.install]
     installed += filter(None, (source.defined(cache, runner) for source in SOURCES))
     additions = system.job_additions(cache, runner, needs.packages)

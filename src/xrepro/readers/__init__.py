@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from xrepro.model.crash import Crash
-from xrepro.readers import jvm, macos_ips, macos_sample, macos_text, sanitizers, thread_sanitizer, valgrind
+from xrepro.readers import valgrind
 from xrepro.readers.cells import nearest_cell
 from xrepro.readers.signatures.crash_signature import signature
 from xrepro.readers.text import report_lines
@@ -13,6 +13,8 @@ __all__ = ["nearest_cell", "read_report", "read_sample", "read_valgrind_errors"]
 
 def read_report(text: str, *, errors: bool = False) -> tuple[Crash, ...]:
     """Every crash that the text reports. With `errors`, Valgrind's errors count if nothing crashed."""
+    from xrepro.readers import jvm, macos_ips, macos_text, sanitizers, thread_sanitizer  # few runs have a report
+
     lines = report_lines(text)
     # Console's copy of a report holds both forms, and the second may be cut off.
     macos = max(macos_ips.read(lines), macos_text.read(lines), key=lambda found: [*map(_depth, found)])
@@ -22,6 +24,8 @@ def read_report(text: str, *, errors: bool = False) -> tuple[Crash, ...]:
 
 def read_sample(text: str) -> tuple[Crash, ...]:
     """What macOS's `sample` saw, as a hang. The text alone does not say that it was one."""
+    from xrepro.readers import macos_sample
+
     return _signed(macos_sample.read(report_lines(text)))
 
 
