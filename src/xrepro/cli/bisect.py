@@ -16,9 +16,10 @@ from xrepro.diagnosis.bisect.search import Bisection, Search, make_request
 from xrepro.engine.builder import Builder
 from xrepro.engine.project_version import Version
 from xrepro.engine.schedule import stopping_on_signals
-from xrepro.engine.selection import select_task
+from xrepro.engine.selection import select_task, with_seeds
 from xrepro.engine.trials import Trials
 from xrepro.errors import Interrupted, UsageError
+from xrepro.model.jitter import NEW_SEED
 from xrepro.reports.text import for_terminal, one_line
 from xrepro.store import RunFolder
 from xrepro.store.atomic import write_atomically
@@ -37,6 +38,7 @@ def bisect(
     output: Annotated[
         str | None, typer.Option(metavar="REGEX", help="It is this failure only if the output matches too.")
     ] = None,
+    seed: options.Seeds = None,
     restart: Annotated[bool, typer.Option("--restart", help="Do not resume an interrupted search.")] = False,
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: a new folder in reports/bisect/.")
@@ -59,6 +61,8 @@ def bisect(
     matrix = options.open_matrix(file, inventory)
     version = Version(None, source, tuple(patch or ()))
     [task] = version.apply([select_task(matrix, cell, case)])
+    if seed:  # new ones come between, since a seed may hold other places at another commit
+        [task] = with_seeds([task], [each for given in seed for each in (given, NEW_SEED)])
     flags = version.arguments(file=file, inventory=inventory, via=via)
     cache = Cache()
     with stopping_on_signals(), lease(cache):

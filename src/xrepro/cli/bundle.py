@@ -14,7 +14,7 @@ from xrepro.controller.cache import Cache
 from xrepro.controller.leases import lease
 from xrepro.engine.project_version import Version, flags_for
 from xrepro.engine.schedule import stopping_on_signals
-from xrepro.engine.selection import select_task
+from xrepro.engine.selection import select_task, with_seeds
 from xrepro.errors import UsageError
 from xrepro.reports.text import for_terminal, one_line
 from xrepro.reports.wording import count
@@ -36,6 +36,7 @@ def bundle(
     repeat: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Look for a rare failure in this many runs.")
     ] = None,
+    seed: options.Seeds = None,
     via: options.ViaOption = None,
     ref: options.Ref = None,
     source: options.SourcePath = None,
@@ -50,6 +51,7 @@ def bundle(
     """
     matrix = options.open_matrix(file, inventory)
     [task] = Version(ref, source, tuple(patch or ())).apply([select_task(matrix, cell, case, repeat)])
+    [task] = with_seeds([task], seed or ())
     if not output.absolute().parent.is_dir():
         raise UsageError(f"cannot write {output}: there is no folder {output.parent}")
     if output.exists():

@@ -1,6 +1,5 @@
 """`xrepro diagnose`."""
 
-import shlex
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -20,10 +19,12 @@ from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.explain_failure import explain_failure
 from xrepro.diagnosis.causes.reproduction import Reproduction
 from xrepro.diagnosis.causes.short_timeout import if_quick
+from xrepro.diagnosis.causes.timing import Timing
 from xrepro.diagnosis.causes.whats_left import with_whats_left
+from xrepro.diagnosis.causes.with_jitter import with_jitter
 from xrepro.engine.like.loop import preset_for
 from xrepro.engine.project_version import Version
-from xrepro.engine.selection import select_tasks
+from xrepro.engine.selection import select_tasks, with_seeds
 from xrepro.errors import Interrupted, UsageError
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
@@ -55,6 +56,7 @@ def diagnose(
     budget: explain.Budget = explain.BUDGET,
     timeout: explain.Timeout = None,
     repeat: explain.Repeat = None,
+    seed: options.Seeds = None,
     once: explain.Once = False,
     only: explain.Only = None,
     via: options.ViaOption = None,
@@ -80,6 +82,8 @@ def diagnose(
     task = replace(task, case=replace(task.case, timeout=timeout or task.case.timeout))
     preset = _preset(like, report, matrix, task.case)
     cells = [parse_cell(cell, matrix.catalog)] if cell else _usual_cells(matrix, tasks)
+    if seed:
+        [task] = with_seeds([replace(task, cell=cells[0])], seed)
     flags = version.arguments(file=file, inventory=inventory, via=via, timeout=timeout)
     jobs = jobs or cpu_count()
 
@@ -95,16 +99,23 @@ def diagnose(
         try:
             short = None if timeout else if_quick(trials, task, matrix.catalog)
             hurried = replace(task, case=short.case) if short else task
-            search = Reproduction(hurried, trials, folder, jobs, lambda each: shlex.join(rerun(each)), say)
+            search = Reproduction(hurried, trials, folder, jobs, rerun, say)
             attempt = search.like(preset) if preset else search.first_of(cells)
-            if start := attempt.failing or (cells[0] if cell else None):
-                task = replace(task, cell=start)
-                experiments = Experiments(matrix, task, builder, folder, trials, jobs, command(start), flags, say)
+            start = attempt.failing or (cells[0] if cell else None)
+            task = replace(task, cell=start or task.cell)
+            experiments = Experiments(matrix, task, builder, folder, trials, jobs, command(task.cell), flags, say)
+            if start:
                 hangs = attempt.results[start].outcome == "hang"
                 found = explain_failure(experiments, shorten=lambda: short if hangs else None)
             else:
                 found = without_failure(task.case, attempt)
-            found = with_attempt(found, matrix, task, preset, attempt)
+            tried = {start: attempt.results[start]} if start else attempt.results
+            timed = with_jitter(
+                found, Timing(experiments, rerun), tried | ({short.cell: short.sound} if short and not start else {})
+            )
+            if timed.cell != found.cell:
+                task = replace(task, cell=parse_cell(timed.cell, matrix.catalog))
+            found = with_attempt(timed, matrix, task, preset, attempt)
             if preset and preset.on_linux and not found.reproduced:
                 found = with_whats_left(found, builder, matrix, task.case, preset, attempt)
         except Interrupted:

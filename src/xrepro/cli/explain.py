@@ -22,7 +22,7 @@ from xrepro.diagnosis.causes.short_timeout import ShortTimeout, if_hanging
 from xrepro.engine.builder import Builder
 from xrepro.engine.project_version import Version
 from xrepro.engine.schedule import stopping_on_signals
-from xrepro.engine.selection import select_task
+from xrepro.engine.selection import select_task, with_seeds
 from xrepro.engine.session import RunSettings, run_matrix
 from xrepro.engine.trials import Trials
 from xrepro.model.explanation import Explanation
@@ -56,6 +56,7 @@ def explain(
     budget: Budget = BUDGET,
     timeout: Timeout = None,
     repeat: Repeat = None,
+    seed: options.Seeds = None,
     once: Once = False,
     only: Only = None,
     no_lines: Annotated[bool, typer.Option("--no-lines", help="Name the cause, and do not look for its line.")] = False,
@@ -75,6 +76,7 @@ def explain(
     matrix = options.open_matrix(file, inventory)
     version = Version(ref, source, tuple(patch or ()))
     [task] = version.apply([select_task(matrix, cell, case, repeat)])
+    [task] = with_seeds([task], seed or ())
     task = replace(task, case=replace(task.case, timeout=timeout or task.case.timeout))
     command = ["explain", task.cell.id, task.case.name]
     flags = version.arguments(file=file, inventory=inventory, via=via, timeout=timeout)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 
 from xrepro import __version__
 from xrepro.engine.builder import Builder
@@ -20,6 +21,7 @@ MOST_RUNS = 10_000
 _SEARCH_RUNS = 100  # in which a failure must show, unless the case repeats more
 _SIGHTINGS = {"hang": 2, "build-failed": 1}  # a hang costs its whole deadline each time
 _STEADY_SIGHTINGS, _FLAKY_SIGHTINGS = 4, 8
+_SEEDED_RUNS = 3
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class ObservedFailure:
     failure: SoughtFailure
     count: int
     runs: int
+    seeds: tuple[int, ...] = ()  # with which it showed, under the trait jitter
 
     @property
     def is_flaky(self) -> bool:
@@ -76,7 +79,7 @@ class Trials:
                 wanted = replace(found, output=output)
                 failure = wanted if wanted.match(latest) == "same" else None
             if not failure and latest.outcome not in ("pass", "fail", "crash", "hang"):
-                return None, _joined(latest, batches)
+                return None, joined(latest, batches)
             runs += latest.runs or size
             count += failure.count(latest) if failure else 0
             if failure and count == runs:
@@ -85,23 +88,29 @@ class Trials:
                 size = min(runs, max(_SEARCH_RUNS, task.repeat) - runs) if count < _FLAKY_SIGHTINGS else 0
             size = 0 if self.once else self._affordable(size, latest)
         if not failure:
-            return None, _joined(batches[-1], batches)
-        shown = next(result for result in batches if failure.match(result) == "same")
-        return ObservedFailure(failure, count, runs), _joined(shown, batches)
+            return None, joined(batches[-1], batches)
+        shown = [result for result in batches if failure.match(result) == "same"]
+        seeds = tuple(dict.fromkeys(seed for result in shown for seed in result.failing_seeds))
+        return ObservedFailure(failure, count, runs, seeds), joined(shown[0], batches)
 
     def compare(self, task: Task, sighting: ObservedFailure, runs: int) -> Trial:
         """Stops as soon as the failure shows. A pass takes `runs` clean runs."""
         batches: list[Result] = []
+        # They are a short cut and do not count as clean runs, since a seed may hold other places in another build.
+        for seed in islice(cycle(sighting.seeds if task.cell.has_jitter else ()), _SEEDED_RUNS):
+            batches.append(latest := self.batch(replace(task, case=task.case.with_seeds(seed)), 1))
+            if (match := sighting.failure.match(latest)) in ("same", "untried"):
+                return Trial(match, joined(latest, batches))
         other, done, size = None, 0, 1
         while size > 0:
             batches.append(latest := self.batch(task, size))
             match = sighting.failure.match(latest)
             if match in ("same", "untried") or (match == "different" and not sighting.is_flaky):
-                return Trial(match, _joined(latest, batches))
+                return Trial(match, joined(latest, batches))
             other = other or (latest if match == "different" else None)
             done += size
             size = self._affordable(min(runs - done, 4 * done), latest)
-        result = _joined(other or latest, batches)
+        result = joined(other or latest, batches)
         if not other and done < runs:
             reason = f"the time ran out after {done} of the {runs} clean runs that a pass takes"
             return Trial("untried", replace(result, outcome="skipped", verdict="skipped", reason=reason))
@@ -135,7 +144,8 @@ class Trials:
         return int(min(size, max(0.0, self.deadline - time.monotonic()) / each))
 
 
-def _joined(shown: Result, batches: list[Result]) -> Result:
+def joined(shown: Result, batches: list[Result]) -> Result:
+    """One of the batches, with the counts of all."""
     if len(batches) == 1:
         return shown
     return replace(
@@ -144,6 +154,7 @@ def _joined(shown: Result, batches: list[Result]) -> Result:
         failures=sum(batch.failures for batch in batches),
         counts=dict(sum((Counter(batch.counts) for batch in batches), Counter())),
         seconds=round(sum(batch.seconds for batch in batches), 3),
+        failing_seeds=tuple(dict.fromkeys(seed for batch in batches for seed in batch.failing_seeds)),
         failure_rate=None,  # stopping at a failure would bias it
         signature_rates={},
     )

@@ -1,16 +1,17 @@
-"""What a run with the trait `jitter` is told, and what it says of its holds."""
+"""What a run with the trait `jitter` is told."""
 
 import random
 from dataclasses import dataclass
 
-MOST_SEED = 999_999_999
+NEW_SEED, MOST_SEED = 0, 999_999_999
+LONGEST_HOLD = 0.4  # seconds
 
 
 @dataclass(frozen=True, kw_only=True)
 class JitterPlan:
-    seeds: tuple[int, ...] = ()  # the runs take them in turn. With none, each draws its own.
-    only: tuple[str, ...] = ()  # the names of the moments to hold threads at, in place of those that the seed picks
-    seconds: float = 0  # of each of those holds
+    seeds: tuple[int, ...] = (NEW_SEED,)  # the runs take them in turn
+    only: str | None = None  # the name of the one hold to make, at its longest, in place of those that the seed picks
+    saves_stacks: bool = False  # of the threads that this hold concerns
 
     def seed_of(self, run: int) -> int:
-        return self.seeds[run % len(self.seeds)] if self.seeds else random.randint(1, MOST_SEED)
+        return self.seeds[run % len(self.seeds)] or random.randint(1, MOST_SEED)

@@ -59,7 +59,8 @@ def make_bundle(matrix: Matrix, task: Task, cache: Cache, path: Path, choices: B
             RunFolder.create(scratch / "run", scratch) as folder,
             ReplayBuilder(alone, cache, via=choices.via) as builder,
         ):
-            observed, result = Trials(builder, folder).observe(replace(bundled, repeat=task.repeat))
+            seeded = Task(bundled.cell, replace(bundled.case, jitter=case.jitter), task.repeat)
+            observed, result = Trials(builder, folder).observe(seeded)
             if not observed and result.outcome == "pass":
                 raise NoFailure(f"nothing to bundle: {case.name} passed {result.runs} runs on {cell.id}{hint}")
             if not observed:

@@ -1,6 +1,5 @@
 """Checks both ends, then tests the commits that git picks."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ from xrepro.diagnosis.bisect.clone import Clone, Commit, Mark, describe_commit, 
 from xrepro.diagnosis.bisect.journal import Journal, TriedCommit
 from xrepro.engine.failure_match import outcome_words
 from xrepro.engine.project_version import at_revision
+from xrepro.engine.task_result import with_rerun
 from xrepro.engine.trials import ObservedFailure, Trials
 from xrepro.errors import InfrastructureError, UsageError
 from xrepro.model.matrix import Task
@@ -169,7 +169,7 @@ class Search:
     def _keep(self, commit: str, result: Result) -> None:
         task = self.request.task
         rerun = ["xrepro", "run", task.cell.id, "--case", task.case.name, "--ref", commit, *self.flags]
-        self.folder.record(replace(result, rerun=shlex.join(rerun)))
+        self.folder.record(with_rerun(result, rerun))
 
     def _note(self, commit: str, verdict: Literal["good", "bad", "skip"], detail: str, runs: int) -> TriedCommit:
         subject = describe_commit(self.request.repository, commit).subject

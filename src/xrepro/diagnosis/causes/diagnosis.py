@@ -30,8 +30,9 @@ def with_attempt(
     found: Explanation, matrix: Matrix, task: Task, preset: PresetCells | None, attempt: Attempt
 ) -> Explanation:
     is_everywhere = "none" in (cause.factor for cause in found.causes)
+    is_race = task.cell.has_jitter and "timing" in (cause.factor for cause in found.causes)
     if preset:
-        is_unsteady = found.comes_and_goes or found.status == "does-not-fail" or is_everywhere
+        is_unsteady = found.comes_and_goes or found.status == "does-not-fail" or is_everywhere or is_race
         differences = without_blame(attempt.differences, [task.case.name] * is_unsteady)
         found = replace(found, machine=preset.preset.machine, differences=differences)
         if found.status == "does-not-fail" and not attempt.failing:
@@ -41,7 +42,7 @@ def with_attempt(
             found, comes_and_goes=True, answer=f"It failed in {task.cell.id}, and then passed there. {UNSTEADY}"
         )
     is_kept = matrix.path and task.cell in matrix.cells and task.case.applies_to(task.cell)
-    is_emulators = any(cause.factor in ("timing", "emulator") for cause in found.causes)
+    is_emulators = not is_race and any(cause.factor in ("timing", "emulator") for cause in found.causes)
     if found.signature and not (is_kept or found.comes_and_goes or is_everywhere or is_emulators):
         found = replace(found, matrix_entry=_entry(matrix, task))
     return found

@@ -172,6 +172,12 @@ class Experiments:
         return Trial("untried", result)
 
     def _rerun(self, changes: Changes, trial: Trial) -> str:
+        words = self.command_for(changes)
+        if self.observed and self.observed.is_flaky:
+            words += ["--repeat", str(max(trial.result.runs, self.observed.runs_to_clear(SURE)))]
+        return shlex.join(words)
+
+    def command_for(self, changes: Changes) -> list[str]:
         cell, case = self.cell(changes), self.task.case
         try:
             is_plain_run = case.applies_to(cell) and parse_cell(cell.id, self.matrix.catalog).flags == cell.flags
@@ -181,6 +187,4 @@ class Experiments:
             words = ["run", cell.id, "--case", case.name]
         else:
             words = [*self.command, "--only", name_of(changes)]
-        if self.observed and self.observed.is_flaky:
-            words += ["--repeat", str(max(trial.result.runs, self.observed.runs_to_clear(SURE)))]
-        return shlex.join(["xrepro", *words, *self.flags])
+        return ["xrepro", *words, *self.flags]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from xrepro.diagnosis.causes import sentences
 from xrepro.diagnosis.causes.cause_search import find_causes
+from xrepro.diagnosis.causes.changes import WITHOUT
 from xrepro.diagnosis.causes.control import control
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.factors import factor_table
@@ -14,9 +15,13 @@ from xrepro.diagnosis.causes.locations import LineSearch
 from xrepro.diagnosis.causes.newer_release import newer_release
 from xrepro.diagnosis.causes.remedies import remedy
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout
+from xrepro.diagnosis.causes.timing import Timing
+from xrepro.diagnosis.causes.timing_search import Effort
 from xrepro.engine.trials import Trial
 from xrepro.errors import Interrupted
 from xrepro.model.explanation import Explanation
+
+_JITTER_RUNS = 100
 
 
 def explain_failure(
@@ -26,6 +31,8 @@ def explain_failure(
     started, task = time.monotonic(), experiments.task
     found = Explanation(cell=task.cell.id, case=task.case.name, status="interrupted", reproduced=False)
     try:
+        if task.cell.has_jitter and (timed := _by_timing(experiments, locates=locates)):
+            return replace(timed, seconds=round(time.monotonic() - started, 3))
         if short := shorten():
             experiments.case = short.case
         experiments.observed, result = experiments.trials.observe(replace(task, case=experiments.case))
@@ -57,3 +64,13 @@ def explain_failure(
             found = replace(found, notes=("The search for the line was interrupted.",))
     made = (*experiments.done.values(), *experiments.controls.values())
     return replace(found, experiments=made, seconds=round(time.monotonic() - started, 3))
+
+
+def _by_timing(experiments: Experiments, *, locates: bool) -> Explanation | None:
+    """None if the case fails without jitter too, so that the usual search must find out why."""
+    task = experiments.task
+    timing = Timing(experiments, lambda cell: experiments.command_for(() if cell.has_jitter else (WITHOUT + "jitter",)))
+    if not (passes := timing.sound_run(task.cell)):
+        return None
+    timed = timing.explain(passes, Effort(runs=max(_JITTER_RUNS, task.repeat)), locates=locates)
+    return timed if timed.causes or all(each.match == "pass" for each in timed.experiments) else None

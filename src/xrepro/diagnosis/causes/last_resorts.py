@@ -16,7 +16,11 @@ def other_trait(failing: FailingCell) -> list[Conclusion]:
             there = failing.experiments.result((*failing.base, change))
             left_kernel = there.executor != (own := failing.result.executor) and own.emulates and own.has_own_kernel
             basis: Basis = "without-kernel" if left_kernel else "without-trait"
-            found.append(failing.confirmed(unlisted("toolchain" if trait.cflags else "os"), basis, change))
+            found.append(
+                failing.confirmed(
+                    unlisted("timing" if trait.holds_threads else "toolchain" if trait.cflags else "os"), basis, change
+                )
+            )
     return found
 
 

@@ -9,6 +9,7 @@ from xrepro.engine.like.differences import difference_results
 from xrepro.engine.like.loop import run_like
 from xrepro.engine.like.unfit_cells import unfit_cells
 from xrepro.engine.schedule import run_tasks
+from xrepro.engine.task_result import with_rerun
 from xrepro.engine.trials import Trials
 from xrepro.model.cell import Cell
 from xrepro.model.matrix import Task
@@ -30,7 +31,7 @@ class Reproduction:
     trials: Trials
     folder: RunFolder
     jobs: int
-    rerun: Callable[[Cell], str]
+    rerun: Callable[[Cell], Sequence[str]]
     say: Callable[[str], None]
 
     def like(self, preset: PresetCells) -> Attempt:
@@ -72,7 +73,7 @@ class Reproduction:
         case, results = replace(self.task.case, only=(), expect=()), {}
 
         def run(task: Task) -> Result:
-            results[task.cell] = replace(self.trials.batch(task, self.task.repeat), rerun=self.rerun(task.cell))
+            results[task.cell] = with_rerun(self.trials.batch(task, self.task.repeat), self.rerun(task.cell))
             return results[task.cell]
 
         for result in run_tasks([Task(cell, case) for cell in cells], run, self.jobs):

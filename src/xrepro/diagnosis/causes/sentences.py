@@ -201,7 +201,7 @@ def _quoted(message: str) -> str:
 
 def answer(found: Explanation, cell: Cell, result: Result, *, located: bool) -> str:
     """A few sentences that can stand alone in a bug's thread."""
-    sentences = [_reproduction(cell, result), *(_verdict(each, cell) for each in found.causes)]
+    sentences = [reproduction(cell, result), *(_verdict(each, cell) for each in found.causes)]
     if not found.causes:
         sentences.append(UNSTEADY if found.comes_and_goes else "The experiments do not name a cause.")
     elif found.locations:
@@ -246,7 +246,7 @@ def not_reproduced(machine: str, differences: Sequence[DifferenceResult]) -> str
     )
 
 
-def _reproduction(cell: Cell, result: Result) -> str:
+def reproduction(cell: Cell, result: Result) -> str:
     if result.checker:
         return f"Not reproduced, but a checker for {result.checker} objects."
     system = "macOS" if cell.target.is_apple else "Linux"

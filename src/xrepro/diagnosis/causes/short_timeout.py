@@ -17,7 +17,8 @@ _QUICK_SHARE = 0.1  # of those seconds
 @dataclass(frozen=True)
 class ShortTimeout:
     case: Case
-    sound: Result  # of the quick run on this machine's architecture
+    cell: Cell  # of this machine's architecture
+    sound: Result  # of the quick run there
 
 
 def if_quick(trials: Trials, task: Task, catalog: Catalog) -> ShortTimeout | None:
@@ -27,7 +28,11 @@ def if_quick(trials: Trials, task: Task, catalog: Catalog) -> ShortTimeout | Non
     case = replace(task.case, timeout=_SECONDS, only=(), expect=())
     home = Cell(task.cell.os, native_arch(), catalog.toolchains["gcc"], catalog.profiles["debug"])
     sound = trials.batch(Task(home, case), 1)
-    return ShortTimeout(case, sound) if sound.outcome == "pass" and sound.seconds <= _QUICK_SHARE * _SECONDS else None
+    return (
+        ShortTimeout(case, home, sound)
+        if sound.outcome == "pass" and sound.seconds <= _QUICK_SHARE * _SECONDS
+        else None
+    )
 
 
 def if_hanging(trials: Trials, task: Task, catalog: Catalog) -> ShortTimeout | None:

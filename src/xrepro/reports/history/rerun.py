@@ -75,7 +75,7 @@ def _repository(folder: Path, commit: str) -> tuple[str, str]:
 
 
 def as_recorded(tasks: Sequence[Task], results: dict[tuple[str, str], Result]) -> list[Task]:
-    """Pins each project to the commit that its result names."""
+    """Pins each project to the commit that its result names, and jitter to the seeds that failed."""
     pinned = []
     for task in tasks:
         result, project = results[task.cell.id, task.case.name], task.case.project
@@ -88,6 +88,8 @@ def as_recorded(tasks: Sequence[Task], results: dict[tuple[str, str], Result]) -
                 top, prefix = _repository(source.path, commit)
                 source = GitSource(top, commit, submodules=True, folder=prefix)
             task = replace(task, case=replace(task.case, project=replace(project, source=source)))
+        if result.failing_seeds:
+            task = replace(task, case=task.case.with_seeds(*result.failing_seeds))
         pinned.append(task)
     return pinned
 

@@ -51,9 +51,8 @@ class Event:
     path: str = ""
     machine: StrictInt = 0
     name: str = ""
-    # jitter, and held, which has a name too
+    # jitter. `held` has a name and microseconds, and `witness` has a process and, as its name, its part in a hold.
     seed: StrictInt = 0
-    moment: str = ""
     # end
     traced: bool = True
     hung: bool = False

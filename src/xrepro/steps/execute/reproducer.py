@@ -13,6 +13,7 @@ from xrepro.errors import InfrastructureError
 from xrepro.hosts import limits
 from xrepro.hosts.contract import Share
 from xrepro.model.case import Case
+from xrepro.model.jitter import LONGEST_HOLD
 from xrepro.steps.build.case import BuiltCase
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.job_budget import JobBudget
@@ -59,8 +60,8 @@ class Reproducer:
 
     def after(self, runs: int) -> "Reproducer":
         """For the repeats that follow so many, and take the next seeds."""
-        plan = self.case.jitter
-        return replace(self, case=self.case.with_seeds(*(plan.seed_of(runs + n) for n in range(len(plan.seeds)))))
+        seeds = self.case.jitter.seeds
+        return replace(self, case=self.case.with_seeds(*(seeds[(runs + n) % len(seeds)] for n in range(len(seeds)))))
 
     @contextmanager
     def run_once(self, exits: SavedExits = "few", *, traced: bool = True) -> Iterator[Observation]:
@@ -153,8 +154,9 @@ class Reproducer:
         if environment.cell.has_jitter:
             most = min(most, _MOST_SEEDS)
             options["seeds"] = ",".join(str(case.jitter.seed_of(run)) for run in range(most))
-            if case.jitter.only:
-                options |= {"only-holds": ",".join(case.jitter.only), "hold-seconds": case.jitter.seconds}
+            if case.jitter.only is not None:
+                options |= {"only-holds": case.jitter.only, "hold-seconds": LONGEST_HOLD}
+                options["hold-stacks"] = int(case.jitter.saves_stacks)
         argv = [f"{environment.place(self.supervisor.share)}/supervisor"]
         if most > 1 and environment.runner.kind.isolates:
             options["runs"] = most

@@ -15,10 +15,10 @@
 #define QUIET_SECONDS 0.001
 #define NAMING_SECONDS 0.05
 #define WALK_STEPS 1200
-#define MOST_REPORTS 2000
 
 static struct thread threads[MOST_THREADS];
-static int thread_count, long_holds, brief_holds, reports;
+static int thread_count, long_holds, brief_holds;
+static unsigned stops;
 static double accounted, last_stop;
 static bool is_on, is_awake, has_timer;
 
@@ -46,8 +46,8 @@ static double account(void) {
 
 void jitter_begin(pid_t child) {
     if (!(is_on = options.seeds)) return;
-    thread_count = long_holds = brief_holds = reports = has_timer = 0;
-    dice_begin(), budget_begin();
+    thread_count = long_holds = brief_holds = has_timer = 0;
+    dice_begin(), budget_begin(), report_begin();
     accounted = now();
     *find_or_add(child) = (struct thread){.tid = child, .name = 1, .is_alone = true};
 }
@@ -55,7 +55,8 @@ void jitter_begin(pid_t child) {
 static bool begin_hold(struct thread *thread, struct hold hold, int status) {
     double left = options.only_holds || !thread->name ? hold.seconds : budget_left(hold.is_long ? LONG_HOLDS : BRIEF_HOLDS);
     if (!hold.seconds || left < hold.seconds / 2) return false;
-    thread->held_since = account();
+    report_hold_begins(thread, &hold);
+    thread->held_since = account(), thread->stops_before = stops;
     thread->held_until = thread->held_since + (hold.seconds < left ? hold.seconds : left);
     thread->hold = hold, thread->status = status;
     ++*(hold.is_long ? &long_holds : &brief_holds);
@@ -63,18 +64,12 @@ static bool begin_hold(struct thread *thread, struct hold hold, int status) {
 }
 
 static void end_hold(struct thread *thread) {
-    static const char *const names[MOMENTS] = {"start", "spawn", "end", "before-wait", "after-wait", "after-sleep",
-                                               "before-send", "after-send", "call", "signal", "computing", "store"};
     if (!thread->held_until) return;
-    double seconds = account() - thread->held_since;
+    double time = account();
+    bool was_idle = thread->hold.may_end_early && time < thread->held_until && thread->stops_before == stops;
+    report_hold_ends(thread, time - thread->held_since, was_idle);
     thread->held_until = 0;
     --*(thread->hold.is_long ? &long_holds : &brief_holds);
-    if (!thread->hold.is_long || reports++ >= MOST_REPORTS) return;
-    event_begin("held");
-    event_text("name", path_of("%012llx", (unsigned long long)thread->hold.id));
-    event_text("moment", names[thread->hold.moment]);
-    event_number("microseconds", seconds * 1e6);
-    event_end();
 }
 
 /* Holds nothing from here on, so that a hang is seen as it is. */
@@ -100,6 +95,10 @@ void jitter_give_up(pid_t tid) {
 
 static struct hold reach(struct thread *thread, enum moment moment) {
     struct hold hold = dice_hold(thread, moment);
+    double before = now();
+    if (report_moment(thread, moment))
+        for (struct thread *other = threads; other < threads + thread_count; other++)
+            if (other->held_until) other->held_until += now() - before;
     if (thread->stores_left <= 0 && (thread->stores_left = dice_walk(thread, &hold))) thread->steps_left = WALK_STEPS;
     return hold;
 }
@@ -147,6 +146,7 @@ static void name_child(struct thread *parent) {
     child->can_undo = parent->can_undo;
     child->rank = ++parent->children;
     child->name = dice_mix(parent->name, child->rank);
+    report_spawn(parent, child);
     if (child->is_new && child->held_until) end_hold(child), trace_put_back(child->tid, child->status);
 }
 
@@ -172,7 +172,7 @@ bool jitter_holds(pid_t tid, int *status) {
     struct thread *thread = find_or_add(tid);
     if (!thread) return false;
     end_hold(thread); /* it has been killed */
-    last_stop = account(), is_awake = true;
+    last_stop = account(), is_awake = true, stops++;
     bool was_interrupted = thread->is_interrupted, was_followed = thread->is_followed;
     thread->is_followed = thread->is_interrupted = false, thread->interrupt_at = 0;
     if (WSTOPSIG(*status) & 0x80) return at_call(thread, status, was_interrupted);

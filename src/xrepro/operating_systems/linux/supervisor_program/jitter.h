@@ -47,6 +47,7 @@ struct thread {
     siginfo_t owed; /* a signal that comes late */
 
     double held_since, held_until; /* 0 while it runs */
+    unsigned stops_before;         /* of all threads */
     struct hold hold;
     int status; /* of the stop that it is held in */
 };
@@ -63,6 +64,14 @@ enum expense { LONG_HOLDS, BRIEF_HOLDS, FOLLOWING, STEPPING, EXPENSES };
 void budget_begin(void);
 void budget_spend(enum expense expense, double seconds);
 double budget_left(enum expense expense);
+
+/* jitter_report.c */
+void report_begin(void);
+const char *hold_name(const struct thread *thread, const struct hold *hold);
+void report_spawn(const struct thread *parent, const struct thread *child);
+void report_hold_begins(const struct thread *thread, const struct hold *hold);
+bool report_moment(const struct thread *thread, enum moment moment);
+void report_hold_ends(const struct thread *thread, double seconds, bool was_idle);
 
 /* jitter_calls.c */
 enum call_stop { UNKNOWN_STOP, CALL_ENTRY, CALL_EXIT };

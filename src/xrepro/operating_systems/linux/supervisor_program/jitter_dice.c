@@ -70,7 +70,7 @@ struct hold dice_hold(struct thread *thread, enum moment moment) {
     struct hold hold = {id, moment, 0, false, false};
     double span = roll(SPAN, id), share = thinning(moment == STORE ? count / MOST_STORES : count / 2);
     if (options.only_holds) {
-        hold.is_long = strstr(options.only_holds, path_of("%012llx", (unsigned long long)id));
+        hold.is_long = strstr(options.only_holds, hold_name(thread, &hold));
         hold.seconds = hold.is_long ? options.hold_seconds : 0;
     } else if (roll(IS_LONG, id) < long_chance(thread, moment) * share) {
         bool is_longest = roll(SCALE, id) < (moment == STORE ? 0.1 : moment == COMPUTING ? 0.25 : 0.6);

@@ -30,6 +30,7 @@ char **parse_options(char **argv) {
         else if (!strcmp(name, "--seeds")) options.seeds = value;
         else if (!strcmp(name, "--only-holds")) options.only_holds = value;
         else if (!strcmp(name, "--hold-seconds")) options.hold_seconds = atof(value);
+        else if (!strcmp(name, "--hold-stacks")) options.hold_stacks = atoi(value);
         else if (!strcmp(name, "--scripts")) options.scripts = value;
         else if (!strcmp(name, "--cores")) options.cores = value;
         else if (!strcmp(name, "--core-room")) options.core_room = atoll(value);

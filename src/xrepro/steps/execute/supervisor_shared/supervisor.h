@@ -39,6 +39,7 @@ struct options {
     const char *seeds;       /* of the trait jitter, one for each run, with commas between */
     const char *only_holds;  /* the names of the moments to hold threads at, in place of those that the seed picks */
     double hold_seconds;     /* for those */
+    bool hold_stacks;        /* with snapshots of the threads that they concern */
     /* macOS */
     const char *scripts;     /* the folder with this program */
     const char *cores;       /* where the kernel writes one, with %P for the pid; empty for none */
