@@ -109,10 +109,9 @@ def diagnose(
                 found = explain_failure(experiments, shorten=lambda: short if hangs else None)
             else:
                 found = without_failure(task.case, attempt)
-            tried = {start: attempt.results[start]} if start else attempt.results
-            timed = with_jitter(
-                found, Timing(experiments, rerun), tried | ({short.cell: short.sound} if short and not start else {})
-            )
+            at_home = {short.cell: short.sound} if short else {}
+            tried = {start: attempt.results[start]} if start else attempt.results | at_home
+            timed = with_jitter(found, Timing(experiments, rerun), tried)
             if timed.cell != found.cell:
                 task = replace(task, cell=parse_cell(timed.cell, matrix.catalog))
             found = with_attempt(timed, matrix, task, preset, attempt)
