@@ -3,7 +3,7 @@
 import cells
 from markdown_it import MarkdownIt
 
-PAGES = sorted([*cells.REPOSITORY.glob("*.md"), *cells.REPOSITORY.glob("docs/*.md")])
+PAGES = sorted(page for pattern in ("*.md", "docs/*.md", "repro/*.md") for page in cells.REPOSITORY.glob(pattern))
 
 
 def tokens(page):

@@ -1,4 +1,4 @@
-"""The founding bugs' cases in repro/ give the results that docs/known-bugs.md states."""
+"""The founding bugs' cases in repro/ give the results that repro/README.md states."""
 
 import re
 

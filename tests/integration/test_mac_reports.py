@@ -1,4 +1,4 @@
-"""`--like m1` on models of twenty public reports from Macs. docs/preset-results.md has the figures."""
+"""`--like m1` on models of twenty public reports from Macs. docs/tested.md has the figures."""
 
 import json
 import re

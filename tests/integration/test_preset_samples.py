@@ -1,6 +1,6 @@
 """The built-in presets on models of public bugs, on correct programs and on real projects.
 
-docs/preset-results.md has the figures that these tests hold.
+docs/tested.md has the figures that these tests hold.
 """
 
 import json
