@@ -43,6 +43,10 @@ class Cell:
         return target_of(self.os, self.arch, self.toolchain, processor)
 
     @property
+    def is_portable(self) -> bool:
+        return any(trait.portable_code for trait in self.traits)
+
+    @property
     def rules_off(self) -> list[str]:
         return [trait.rule_off for trait in self.traits if trait.rule_off]
 

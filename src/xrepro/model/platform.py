@@ -164,6 +164,7 @@ class Trait:
     holds_threads: bool = False  # the supervisor does, so it changes no build
     handles_faults: bool = False  # its code causes and handles faults, which are not the program's
     families: tuple[str, ...] = ()  # the compilers that it works with; empty means any
+    portable_code: bool = False  # builds take none of the code that is written for a named processor or a Mac
     only_linked: bool = False  # its code needs no C compiler's help, and so serves any language
 
     @property

@@ -193,7 +193,7 @@ def test_one_architectures_failed_build_fits_no_pattern(explain):
         return cell.arch.name == "s390x"
 
     assert causes(explain("debian13-s390x-gcc-debug", fails)) == [("byte-order", False)]
-    assert causes(explain("debian13-s390x-gcc-debug", fails, failure="build-failed")) == [("architecture", False)]
+    assert causes(explain("debian13-s390x-gcc-debug", fails, failure="build-failed")) == [("platform-code", False)]
 
 
 def test_a_pass_on_another_release_is_not_put_down_to_the_architecture(explain):

@@ -14,6 +14,8 @@ from xrepro.readers.compiler_errors import first_error
 
 _BINDINGS = ("libc", "linux-raw-sys", "golang.org/x/sys")  # which only declare C's types for others
 
+_OTHER_FACT = {"word_size": "byte_order", "byte_order": "word_size"}
+
 
 class ArchComparison:
     """The failing cell on other architectures. `held` are changes that keep a known cause in place there."""
@@ -54,6 +56,23 @@ class ArchComparison:
         same, passing, fitting = self.cells("same"), self.cells("pass"), filter(self._fits, factors)
         basis: Basis = "pattern-of-one" if len(same) == 1 else "pattern"
         return [Conclusion(factor, basis, same + passing, passing=passing, changes=self._held) for factor in fitting]
+
+    def infer_in_part(self) -> list[Conclusion]:
+        """A reproducer for 32 bits may take the byte order for granted too, and so fail on s390x, or the other way."""
+        for factor in (each for each in factor_table().factors if each.stage == "pattern" and each.fact in _OTHER_FACT):
+            fact, other = factor.fact, _OTHER_FACT[factor.fact]
+            own = getattr(self._own.arch, fact)
+            if getattr(native_arch(), fact) == own or not self.cells("pass"):
+                continue
+            self.widen(["armhf"] * (fact == "word_size"))
+            same, passing = (
+                tuple(cell for cell in self.cells(match) if getattr(cell.arch, other) == getattr(self._own.arch, other))
+                for match in ("same", "pass")
+            )
+            passes_elsewhere = len(passing) > 1 and own not in {getattr(cell.arch, fact) for cell in self.cells("pass")}
+            if passes_elsewhere and {getattr(cell.arch, fact) for cell in same} == {own}:
+                return [Conclusion(factor, "pattern-in-part", same + passing, passing=passing, changes=self._held)]
+        return []
 
     def _may_infer(self, factor: Factor) -> bool:
         """A factor that an experiment can change is never guessed, nor one that the source has no part in."""

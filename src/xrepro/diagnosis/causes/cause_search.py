@@ -2,7 +2,17 @@
 
 from dataclasses import replace
 
-from xrepro.diagnosis.causes import checkers, emulation, go_conversions, last_resorts, mac_model, time_size, versions
+from xrepro.diagnosis.causes import (
+    checkers,
+    emulation,
+    go_conversions,
+    last_resorts,
+    mac_model,
+    platform_code,
+    prototypes,
+    time_size,
+    versions,
+)
 from xrepro.diagnosis.causes.arch_comparison import ArchComparison
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
@@ -30,9 +40,16 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
         _machine_name,
         _provoked_on_the_neighbour,
         go_conversions.out_of_range,
+        platform_code.switched_off,
+        platform_code.foreign_to_the_compiler,
         _pattern_of_architectures,
+        platform_code.does_not_build,
+        platform_code.in_the_fallback,
+        _pattern_in_part,
         _undefined_behaviour,
+        prototypes.on_linux,
         _optimiser_or_compiler,
+        platform_code.where_it_starts,
         versions.version_in_part,
         last_resorts.other_trait,
         last_resorts.other_system,
@@ -121,6 +138,10 @@ def _pattern_of_architectures(failing: FailingCell) -> list[Conclusion]:
     # The compiler decides how undefined behaviour shows, so a pass with another one adds nothing.
     optimised = [factor for factor in failing.curable("broad") if factor.name != "toolchain"]
     return inferred + [failing.cured_by(factor) for factor in failing.cured(optimised)]
+
+
+def _pattern_in_part(failing: FailingCell) -> list[Conclusion]:
+    return failing.arches.infer_in_part()
 
 
 def _undefined_behaviour(failing: FailingCell) -> list[Conclusion]:

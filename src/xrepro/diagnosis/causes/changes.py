@@ -70,6 +70,8 @@ def _apply(cell: Cell, name: str, change: CellChange, catalog: Catalog) -> Cell:
     added = [catalog.traits[each] for each in change.trait.split("+")] if change.trait else []
     if change.cflags or change.env:
         added.append(Trait(name=f"x_{name}", cflags=change.cflags, env=change.env))
+    if change.portable_code:
+        added.append(Trait(name=f"x_{name}", portable_code=True))
     if change.renames:
         claims: dict[str, bool | int | str] = {"machine": "aarch64" if cell.arch.name == "x86_64" else "x86_64"}
         added.append(Trait(name=f"x_{name}", code=("machine_name",), only_linked=True, claims=claims))

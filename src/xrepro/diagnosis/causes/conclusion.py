@@ -5,13 +5,17 @@ from typing import Literal
 
 from xrepro.diagnosis.causes.changes import Changes
 from xrepro.diagnosis.causes.factors import Factor
+from xrepro.diagnosis.lines.clue import Clue
 from xrepro.model.cell import Cell
 from xrepro.model.crash import Crash
 
 _ByChange = Literal["cured", "cured-and-provoked", "cured-together", "provoked", "provoked-not-cured", "transplanted"]
 _ByTool = Literal["runtime-says", "found-at-crash", "found", "only-flagged"]
-_ByInference = Literal["pattern", "pattern-of-one", "argument-order", "may-hide-finding", "may-hide-fault"]
+_ByInference = Literal[
+    "pattern", "pattern-of-one", "pattern-in-part", "argument-order", "may-hide-finding", "may-hide-fault"
+]
 _OfTime = Literal["cured-with-offset", "time-pattern"]
+_ByCode = Literal["does-not-build", "shared-code", "perhaps-shared-code", "in-own-code", "miscalled"]
 _OnMac = Literal["only-on-mac", "other-on-linux"]
 _ByPlace = Literal["without-trait", "without-kernel", "real-kernel", "other-compiler", "other-system", "other-arch"]
 _ByEmulator = Literal["slow-emulator", "any-emulator"]
@@ -21,6 +25,7 @@ Basis = Literal[
     _ByTool,
     _ByInference,
     _ByPlace,
+    _ByCode,
     _ByEmulator,
     _ByVersion,
     _OfTime,
@@ -40,4 +45,5 @@ class Conclusion:
     passing: tuple[Cell, ...] = ()  # those that it was compared with
     changes: Changes = ()  # those that the experiments made beside the factor's cure
     finding: Crash | None = None  # a checker's
+    clues: tuple[Clue, ...] = ()  # the lines that show it, if it rests on some
     together_with: tuple[Factor, ...] = ()

@@ -23,6 +23,7 @@ Stage = Literal[
     "name",
     "checked",
     "transplant",
+    "code",
     "pattern",
     "costly",
     "compilers",
@@ -39,6 +40,7 @@ class CellChange:
     drop: str | None = None  # all, tracer, cpu, tied (to an architecture), or a fact that the traits claim
     cflags: str = ""
     env: dict[str, str] = field(default_factory=dict)
+    portable_code: bool = False
     renames: bool = False  # `uname` gives another machine's name
     cpu: str = ""  # QEMU's model of a processor, which emulates even this machine's architecture
     assertions: bool | None = None

@@ -9,6 +9,7 @@ from xrepro.diagnosis.causes.changes import Changes
 from xrepro.diagnosis.causes.conclusion import Basis, Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY, Experiments
 from xrepro.diagnosis.causes.factors import Factor, Stage, factor_table, facts_of
+from xrepro.diagnosis.lines.clue import Contrast
 from xrepro.model.cell import Cell
 from xrepro.model.platform import ALL_RULES, switch_of
 
@@ -45,6 +46,12 @@ class FailingCell:
         self.neighbour = (*base, *["portable"] * is_tied, other)
         self.neighbour_cell = experiments.cell(self.neighbour)
 
+    @property
+    def has_c(self) -> bool:
+        """Whether it has been built, and from C or C++, if only for an extension."""
+        is_built = self.facts["c_compiler"] and self.facts["built"] and self.result.build
+        return bool(is_built and self.experiments.sources.has_compiled_code)
+
     def neighbour_passes(self) -> bool:
         return self.experiments.match(self.neighbour, LIKELY) == "pass"
 
@@ -58,7 +65,7 @@ class FailingCell:
             if factor.stage in stages and factor.applies(self.facts)
             if self._can_test(factor)
             if not factor.mentions
-            or self.experiments.sources.mention(factor.mentions, also_python=factor.stage == "mac")
+            or self.experiments.sources.mention(factor.mentions, also_python=factor.stage in ("mac", "code"))
         ]
 
     def _can_test(self, factor: Factor) -> bool:
@@ -85,6 +92,21 @@ class FailingCell:
     @cached_property
     def broad_cures(self) -> list[Factor]:
         return self.cured(self.curable("broad"))
+
+    def contrast(self, failing: Cell, passing: Cell) -> Contrast:
+        experiments, observed = self.experiments, self.experiments.observed
+        assert observed
+        return Contrast(
+            builder=experiments.builder,
+            case=experiments.case,
+            sources=experiments.sources,
+            failing=failing,
+            passing=passing,
+            runs=1 if experiments.trials.once else observed.runs_to_clear(LIKELY) if observed.is_flaky else 2,
+            is_late=lambda: experiments.trials.is_late,
+            say=experiments.say,
+            failed_tests=tuple((test.suite, test.name) for test in experiments.result(()).tests if test.has_failed),
+        )
 
     def is_cured_in(self, cell: Cell, factor: Factor) -> bool:
         return bool(factor.cure) and cell == self.experiments.cell(self.cure(factor))

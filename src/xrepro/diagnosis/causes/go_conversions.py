@@ -2,7 +2,6 @@
 
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.failing_cell import FailingCell
-from xrepro.diagnosis.causes.locations import contrast_between
 from xrepro.diagnosis.lines.clue import NoClues
 from xrepro.diagnosis.lines.go.transplants import is_cured_by_conversions
 
@@ -12,7 +11,7 @@ def out_of_range(failing: FailingCell) -> list[Conclusion]:
         return []
     cells = (failing.cell, failing.neighbour_cell)
     try:
-        is_cured = is_cured_by_conversions(contrast_between(failing.experiments, *cells))
+        is_cured = is_cured_by_conversions(failing.contrast(*cells))
     except NoClues:  # the search for the line meets the same obstacle, and notes it
         return []
     return [Conclusion(factors[0], "transplanted", cells, confirmed=True)] if is_cured else []

@@ -8,7 +8,6 @@ from typing import TypeVar
 from xrepro.controller.hardware import native_arch
 from xrepro.diagnosis.causes import checkers
 from xrepro.diagnosis.causes.conclusion import Conclusion
-from xrepro.diagnosis.causes.experiments import LIKELY, Experiments
 from xrepro.diagnosis.causes.factors import Guide, factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.lines.by_language import WAYS, Recorder, Ways
@@ -16,10 +15,10 @@ from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues, PythonValue
 from xrepro.diagnosis.lines.compiler_warnings import warning_clues
 from xrepro.diagnosis.lines.flag_bisect import bisect_flags
 from xrepro.diagnosis.lines.origins import first_differences, value_clues
+from xrepro.diagnosis.lines.own_code import is_within, leaving_clues, own_stretches
 from xrepro.diagnosis.lines.sources import Line
 from xrepro.diagnosis.lines.stacks import error_clues, finding_clues, refusal_clues, stack_clues
 from xrepro.diagnosis.lines.trace_file import Trace
-from xrepro.model.cell import Cell
 
 T = TypeVar("T")
 _MOST = 3
@@ -39,7 +38,7 @@ class LineSearch:
         self._failing, self._experiments, self._cells, self._guide = failing, failing.experiments, cause.cells, guide
         self._ways = WAYS[failing.experiments.language.title]
         self._traces: dict[Recorder, list[Trace]] = {}
-        self.factor = cause.factor
+        self.factor, self._known = cause.factor, list(cause.clues)
         self.contrast: Contrast | None = None
         self.gaps: list[str] = []  # a note for each way that could not be used
 
@@ -58,8 +57,11 @@ class LineSearch:
         """Python's values come first, unless they begin to differ in an extension, or a C flag is the cure."""
         failing, contrast, compare = self._failing, self.contrast, self._ways.interpreted
         result, sources = failing.result, self._experiments.sources
-        if not (compare and contrast) or result.checker or result.outcome == "build-failed":
+        if not (compare and contrast) or self._known or result.checker or result.outcome == "build-failed":
             return self._clues()
+        if contrast.failing.is_portable or contrast.passing.is_portable:  # whose Python no longer asks for the machine
+            there = self._experiments.cell(("linux",)) if failing.cell.target.is_mac_model else failing.neighbour_cell
+            contrast = self.contrast = failing.contrast(failing.cell, there)
         is_cure = self._ways.has_c_tools and failing.is_cured_in(contrast.passing, self.factor)
         if any(refusal_clues(result, self.factor.rule, sources)) or (is_cure and self.factor.stage != "trait"):
             return self._clues()
@@ -76,12 +78,16 @@ class LineSearch:
             return list(error_clues(failing.result, self._experiments.sources, failure.log))
         stack = list(stack_clues(failing.result, self._experiments.sources))
         stack = [*refusal_clues(failing.result, self.factor.rule, self._experiments.sources), *stack]
+        if self._known:
+            return self._known[: _MOST - bool(stack)] + stack
         if contrast and contrast.failing.target.is_mac_model:  # where values cannot be traced
             return (self._before(self._warnings(contrast), stack[0]) if stack else []) + stack
         if failing.result.checker:
             return self._satisfying() + stack
         if not contrast:
             return self._agreeing(self._findings(), stack) + stack
+        if guide.suspects == "own" and (found := self._in_own_code(contrast, stack)):
+            return found[: _MOST - bool(stack)] + stack[:1] + found
         for prove in self._ways.provers:
             if proven := self._try("test the lines one by one", partial(prove, contrast, self.factor.name)):
                 return proven + stack
@@ -99,10 +105,29 @@ class LineSearch:
         hints = _each_line_once(hints)
         return hints[: _MOST - bool(stack)] + stack[:1] + hints if hints else stack
 
+    def in_own_code(self) -> list[Clue]:
+        """The lines that tie the failure to code that only the failing cell has, if there are any."""
+        if not self._failing.result.build or not (contrast := self._choose_contrast()):
+            return []
+        stack = list(stack_clues(self._failing.result, self._experiments.sources))
+        if (found := [clue for clue in self._in_own_code(contrast, stack) if clue.fits]) or not self._ways.interpreted:
+            return found
+        values = self._try("compare values", partial(self._ways.interpreted, contrast, self._guide.suspects))[:2]
+        branches = any(isinstance(clue.evidence, PythonValue) and clue.evidence.does == "branches" for clue in values)
+        return values if branches else []
+
+    def _in_own_code(self, contrast: Contrast, stack: list[Clue]) -> list[Clue]:
+        own = self._try("find the code that only one cell has", partial(own_stretches, contrast))
+        if stops := [replace(clue, fits=True) for clue in stack if is_within(own, clue.line)]:
+            return stops
+        if own and (leaving := self._values(contrast, partial(leaving_clues, own=own))):
+            return leaving
+        return [Clue(stretch.first, None, "own-code") for stretch in own if len(own) <= _MOST]
+
     def _satisfying(self) -> list[Clue]:
         cell, flags = self._failing.cell, self._guide.satisfies * self._ways.has_c_tools
         try:
-            return bisect_flags(contrast_between(self._experiments, cell, cell), flags, [])[:1] if flags else []
+            return bisect_flags(self._failing.contrast(cell, cell), flags, [])[:1] if flags else []
         except NoClues:  # most findings have another cause
             return []
 
@@ -158,20 +183,4 @@ class LineSearch:
         passing = min(
             passed, key=lambda cell: (cell.arch != failing.arch, cell.arch != native_arch(), cell.os != failing.os)
         )
-        return contrast_between(self._experiments, failing, passing)
-
-
-def contrast_between(experiments: Experiments, failing: Cell, passing: Cell) -> Contrast:
-    observed = experiments.observed
-    assert observed
-    return Contrast(
-        builder=experiments.builder,
-        case=experiments.case,
-        sources=experiments.sources,
-        failing=failing,
-        passing=passing,
-        runs=1 if experiments.trials.once else observed.runs_to_clear(LIKELY) if observed.is_flaky else 2,
-        is_late=lambda: experiments.trials.is_late,
-        say=experiments.say,
-        failed_tests=tuple((test.suite, test.name) for test in experiments.result(()).tests if test.has_failed),
-    )
+        return self._failing.contrast(failing, passing)

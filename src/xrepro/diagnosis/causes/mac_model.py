@@ -1,5 +1,6 @@
 """The stages for a failure that only the Mac model shows: one of its rules, or else the way that a Mac builds."""
 
+from xrepro.diagnosis.causes import prototypes
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import Factor, unlisted
@@ -24,7 +25,7 @@ def rules(failing: FailingCell) -> list[Conclusion]:
 
 
 def mac_build(failing: FailingCell) -> list[Conclusion]:
-    """Neither the code that is built nor the ABI can be switched, so most of these stay unconfirmed."""
+    """The ABI cannot be switched, so most of these stay unconfirmed."""
     experiments, factors = failing.experiments, failing.factors("mac")
     match, linux = experiments.match(("linux",), LIKELY), experiments.result(("linux",))
     if match == "untried" or (match != "pass" and linux.outcome == failing.result.outcome):
@@ -32,9 +33,15 @@ def mac_build(failing: FailingCell) -> list[Conclusion]:
     if provoked := failing.provoked(("linux", "portable", "x86_64"), factors):
         return provoked
     cells = (failing.cell, experiments.cell(("linux",)))
-    factor = next((factor for factor in factors if not factor.provoke), None)
-    if factor:
-        return [Conclusion(factor, "only-on-mac" if match == "pass" else "other-on-linux", cells)]
+    if match == "pass" and (found := prototypes.on_a_mac(failing, cells[1])):
+        return found
+    if cured := failing.cured([factor for factor in factors if factor.cure]):
+        return [failing.cured_by(cured[0])]
+    # Code that can be switched off without a change to the failure is the last suspect.
+    left = [factor for factor in factors if not factor.provoke]
+    left.sort(key=lambda factor: bool(factor.cure) and experiments.match(failing.cure(factor)) == "same")
+    if left:
+        return [Conclusion(left[0], "only-on-mac" if match == "pass" else "other-on-linux", cells)]
     return [Conclusion(unlisted("os"), "other-system", cells, confirmed=True)] if match == "pass" else []
 
 

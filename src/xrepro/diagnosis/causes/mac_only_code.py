@@ -5,8 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from xrepro.controller.file_trees import regular_files
-from xrepro.diagnosis.lines.line_tables import code_lines
+from xrepro.diagnosis.lines.line_tables import code_lines, compiled_lines, own_files
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.engine.builder import Builder
 from xrepro.errors import InfrastructureError
@@ -17,7 +16,6 @@ from xrepro.operating_systems.macmodel.code_log import addresses_run, logging_va
 from xrepro.operating_systems.macmodel.debug_files import DebugFiles, is_loadable
 from xrepro.steps.build.cached_build import BuildFailed
 from xrepro.steps.build.case import BuiltCase
-from xrepro.steps.build.dwarf import is_linked
 from xrepro.steps.execute.reproducer import Reproducer
 
 
@@ -29,7 +27,7 @@ def never_run(builder: Builder, case: Case, mac: Cell, linux: Cell) -> tuple[str
     debug_files = DebugFiles(builder.cache, prepared.runner, built.trees)
     code = [
         (program.name, line, addresses)
-        for program in _programs(built)
+        for program in own_files(built)
         if is_loadable(program)
         for line, addresses in _lines(debug_files.of(program), built, sources)
     ]
@@ -54,22 +52,13 @@ def _on_linux(builder: Builder, case: Case, cell: Cell) -> set[Line]:
         built = builder.build(builder.prepare_cell(cell, case).environment, case)
     except BuildFailed:  # then all of it is for a Mac
         return set()
-    sources = Sources(built.trees, built.dependencies)
-    programs = filter(is_linked, _programs(built))
-    return {line for program in programs for line, _ in _lines(program, built, sources)}
-
-
-def _own_trees(built: BuiltCase) -> dict[str, Path]:
-    return {place: tree for place, tree in built.trees.items() if place not in built.dependencies}
-
-
-def _programs(built: BuiltCase) -> Iterator[Path]:
-    for tree in _own_trees(built).values():
-        yield from (tree / name for name in regular_files(tree) if "CMakeFiles/" not in name)
+    return compiled_lines(built, Sources(built.trees, built.dependencies))
 
 
 def _lines(program: Path, built: BuiltCase, sources: Sources) -> Iterator[tuple[Line, range]]:
-    for path, number, addresses in code_lines(program, tuple(_own_trees(built))):
+    for path, number, addresses in code_lines(
+        program, tuple(place for place in built.trees if place not in built.dependencies)
+    ):
         if (line := sources.line(path, number)) and not line.package:
             yield line, addresses
 

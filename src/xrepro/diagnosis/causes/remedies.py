@@ -14,7 +14,7 @@ def remedy(cause: Conclusion, guide: Guide, clues: Sequence[Clue], experiments: 
     # A change that only hides the fault, or a trait that we know nothing of, does not say what to mend.
     if cause.factor.stage == "last" or cause.basis == "without-trait":
         return None
-    if cause.basis == "pattern-of-one" and not _is_supported(guide, clues, experiments):
+    if cause.basis in ("pattern-of-one", "pattern-in-part") and not _is_supported(guide, clues, experiments):
         return None
     suffix = Path(clues[0].line.file).suffix if clues else experiments.language.suffixes[0]
     rule = mac_rules().get(cause.factor.rule)

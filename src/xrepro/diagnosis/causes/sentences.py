@@ -109,6 +109,8 @@ def _sides(contrast: Contrast, failing: FailingCell, factor: Factor) -> tuple[st
         return f"on {bad.arch.name}" if is_the_arch else "otherwise", _says(factor.cure)
     if good.arch != bad.arch:
         return f"on {bad.arch.name}", f"on {good.arch.name}"
+    if bad.is_portable:
+        return _says(factor.cure), "by default"
     if factor.provoke and bad != failing.cell:
         return _says(factor.provoke), "by default"
     return f"in {bad.id}", f"in {good.id}"
@@ -124,6 +126,14 @@ def _evidence(clue: Clue, failing: FailingCell, bad: str, good: str) -> str:
             return "This line calls the dependency that fails"
         case "is-rejected":
             return "A dependency rejects what this line gives it"
+        case "wrong-prototype":
+            return "This call takes the function to have other parameters, or another result, than it really has"
+        case "leaves-own-code":
+            return "The build that passes does not have this code, and the wrong value comes out of it here"
+        case "feeds-own-code":
+            return "The build that passes does not have this code, and the wrong value is made from what it gives"
+        case "own-code":
+            return "The build that passes does not have the code that starts here"
         case "run-ends":
             return f"With the same values so far, the program stops at this line {bad}, but gets past it {good}"
         case "instructions-differ":
@@ -161,6 +171,8 @@ def _ending(result: Result) -> str:
 def _values(site: Site, twin: Site | None, bad: str, good: str) -> str:
     if not twin and site.flags & Flag.NARROWED:
         return f"It cuts a value down to {_shown(site, site.value)} {bad}, and keeps all 64 bits {good}"
+    if site.flags & Flag.DORMANT:
+        return f"It gives {site.value} {good}, which overflows 32 bits {bad} and becomes {site.value - (1 << 32)}"
     if not twin:
         return f"It runs {bad}, and never {good}"
     if site.kind == Kind.COPY and site.form == "i":
@@ -175,6 +187,9 @@ def _values(site: Site, twin: Site | None, bad: str, good: str) -> str:
         return f"What it gives {bad} is not what it gives {good}"
     if site.kind == Kind.BRANCH:
         return f"It branches one way {good}, and another {bad}"
+    if site.kind == Kind.STEP and site.occurrence < len(twin.first):
+        sizes = f"{twin.first[site.occurrence]} bytes {good} and by {site.value} {bad}"
+        return f"It moves on by {sizes}, so what follows is out of place"
     verb, value = _VERBS.get(Kind(site.kind), "It gives"), _shown(site, site.value)
     if site.flags & Flag.IN_STEP and site.form == twin.form and site.occurrence < len(twin.first):
         return f"{verb} {_shown(twin, twin.first[site.occurrence])} {good} and {value} {bad}"

@@ -13,7 +13,17 @@ from xrepro.model.crash import Crash
 from xrepro.model.result import Refusal
 
 Sign = Literal[
-    "innermost-frame", "calling-frame", "calls-dependency", "is-rejected", "run-ends", "instructions-differ", "is-fused"
+    "innermost-frame",
+    "calling-frame",
+    "calls-dependency",
+    "is-rejected",
+    "run-ends",
+    "instructions-differ",
+    "wrong-prototype",
+    "leaves-own-code",
+    "feeds-own-code",
+    "own-code",
+    "is-fused",
 ]
 
 

@@ -6,6 +6,25 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from xrepro.controller.file_trees import regular_files
+from xrepro.diagnosis.lines.sources import Line, Sources
+from xrepro.steps.build.case import BuiltCase
+from xrepro.steps.build.dwarf import is_linked
+
+
+def own_files(built: BuiltCase) -> Iterator[Path]:
+    """Those of the case and the project, among which are their programs."""
+    for place, tree in built.trees.items():
+        if place not in built.dependencies:
+            yield from (tree / name for name in regular_files(tree) if "CMakeFiles/" not in name)
+
+
+def compiled_lines(built: BuiltCase, sources: Sources) -> set[Line]:
+    """All that the ELF programs and libraries have code for, in dependencies too."""
+    programs = filter(is_linked, own_files(built))
+    places = {(path, number) for each in programs for path, number, _ in code_lines(each, tuple(built.trees))}
+    return {line for place in places if (line := sources.line(*place))}
+
 
 def code_lines(program: Path, folders: tuple[str, ...]) -> Iterator[tuple[str, int, range]]:
     """Each stretch of an ELF file's code that comes from a file in `folders`: that file, its line and the addresses."""

@@ -13,13 +13,14 @@ _HEADER, _RECORD = "2Q4I", f"{2 + _FIRST_VALUES + 5}Q8I"
 
 
 class Kind(IntEnum):
-    LOAD, STORE, ARITHMETIC, CONVERSION, CALL, BRANCH, RETURN, COPY = range(1, 9)
+    LOAD, STORE, ARITHMETIC, CONVERSION, CALL, BRANCH, RETURN, COPY, STEP = range(1, 10)
 
 
 class Flag(IntFlag):
     KNOWN, NOISY, UNORDERED, WIDE, OUT_OF_STEP, PUNNED, IN_STEP, PATCHED, NARROWED, PRINTED = (
         1 << n for n in range(10)
     )
+    ESCAPED, HIGH, DORMANT, MISCALLED, LEAVING, HEALED = (1 << n for n in range(10, 16))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -19,7 +19,7 @@ from xrepro.steps.execute.reproducer import Reproducer
 _TRAIT = Trait(name="x_values", code=("each_source", "value_trace"))
 # Had these been the cause, the two cells would differ in a flag. Between architectures they only add noise.
 _ALIKE = "-fsigned-char -ffp-contract=off"
-_SUSPECTS = {"punned": Flag.PUNNED | Flag.PATCHED, "narrowed": Flag.NARROWED, "": 0}
+_SUSPECTS = {"punned": Flag.PUNNED | Flag.PATCHED, "narrowed": Flag.NARROWED | Flag.DORMANT, "own": Flag.LEAVING, "": 0}
 _OLDEST_CLANG = 15  # whose pointers have no types, which the instrumenter relies on
 _BACKPORTED_CLANG = 19
 _PASSING_SECONDS = 20.0  # at native speed; the start of a longer run serves a failure that comes early
@@ -38,7 +38,7 @@ class TracedRun:
 
 
 def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
-    """The passing cell's trace and the failing one's. `suspects` is `punned`, `narrowed` or empty."""
+    """The passing cell's trace and the failing one's. `suspects` is `punned`, `narrowed`, `own` or empty."""
     cells = [_with_clang(contrast.passing), _with_clang(contrast.failing)]
     if cells[0] == cells[1]:
         raise NoClues("the two cells differ only in their compilers, and the trace needs clang in both")
@@ -47,6 +47,12 @@ def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     with ThreadPoolExecutor() as pool:
         passing, failing = pool.map(lambda cell: build_variant(contrast, cell, trait), cells)
     return compare_runs(contrast, passing, failing, suspects)
+
+
+def trace_passing(contrast: Contrast) -> Trace:
+    cell = _with_clang(contrast.passing)
+    contrast.say(f"tracing the calls in {cell.id}")
+    return passing_run(build_variant(contrast, cell, replace(_TRAIT, cflags=_ALIKE))).trace
 
 
 def compare_runs(

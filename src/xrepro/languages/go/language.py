@@ -46,6 +46,7 @@ _SCRIPTS = {
     "xrepro-go-precompile": "precompile.sh",
 }
 _NO_FMA = "-ffp-contract=off"
+_PORTABLE_TAGS = " -tags=purego,noasm"  # with which dependencies, by convention, do without their assembly
 _LOG_BYTES = 64 << 20
 
 
@@ -86,7 +87,7 @@ class GoSettings(Settings):
             **({"GOARM": "7"} if cell.arch.name == "armhf" else {}),
             "CGO_ENABLED": "1",  # which Go would turn off for another architecture
             "GOTOOLCHAIN": "local",
-            "GOFLAGS": "-buildvcs=false",
+            "GOFLAGS": "-buildvcs=false" + _PORTABLE_TAGS * cell.is_portable,
             "GOPROXY": "off",
             "GOSUMDB": "off",
             "XREPRO_GCFLAGS": _gcflags(cell),

@@ -17,6 +17,7 @@ from xrepro.steps.build import shebangs
 from xrepro.steps.build.cached_build import CachedBuild, build_once
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.job_budget import JobBudget
+from xrepro.steps.build.portable_code import make_portable
 from xrepro.steps.build.project import BuiltProject
 from xrepro.steps.build.shebangs import mend_script, script_command
 from xrepro.steps.build.working_tree import was_built
@@ -71,6 +72,7 @@ def build_case(
 
     def fill(tree: Path) -> None:
         copy_files(folder, names, tree)
+        make_portable(tree, environment.cell)
         for name in regular_files(tree):
             mend_script(tree / name, environment.cell.os, add_shebang=not case.script)
             if was_built(f"{tree}/{name}", (tree / name).stat().st_mode):

@@ -15,6 +15,7 @@ from xrepro.model.project import Project
 from xrepro.steps.build.cached_build import CachedBuild, build_once
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.job_budget import JobBudget
+from xrepro.steps.build.portable_code import make_portable
 from xrepro.steps.build.sources import SourceTree
 
 
@@ -45,6 +46,7 @@ def build_project(
 
     def fill(tree: Path) -> None:
         copy_tree(source.path, tree / "src")
+        make_portable(tree / "src", environment.cell)
         (tree / "build").mkdir()
         (tree / "untracked").write_bytes(os.fsencode("".join(f"{name}\n" for name in source.untracked)))
         copy_patches(project.patches, tree / "patches")

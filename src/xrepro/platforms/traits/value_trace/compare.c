@@ -32,17 +32,17 @@ static void keep(struct record *record, uint64_t value) {
 }
 
 static label make_origin(struct record *record, uint64_t value, unsigned suspicion, label parent, uint32_t writer) {
-    if (record->own) return record->own;
+    if (record->own && (suspicion == DORMANT || !(record->flags & DORMANT))) return record->own;
     uint32_t number = __atomic_add_fetch(&trace->origins, 1, __ATOMIC_RELAXED) % RECORDS;
     trace->by_label[number] = record - trace->record;
     keep(record, value);
-    record->parent = parent, record->writer = writer, record->flags |= suspicion;
-    return record->own = number | (suspicion ? STRONG : 0);
+    record->parent = parent, record->writer = writer, record->flags = (record->flags & ~DORMANT) | suspicion;
+    return record->own = number | (suspicion & (PUNNED | NARROWED) ? STRONG : 0);
 }
 
 static label reached(label own, const struct site *site, int is_novel) {
     struct record *origin = origin_of(own);
-    origin->last = trace->clock;
+    origin->last = trace->clock, origin->flags &= ~HEALED;
     if (is_novel && (site->kind_and_form & 255) == BRANCH) origin->last_turn = trace->clock;
     return own;
 }
@@ -50,6 +50,9 @@ static label reached(label own, const struct site *site, int is_novel) {
 static label in_new_code(struct record *record, uint64_t value, label input, unsigned suspicion, uint32_t writer) {
     if (!new_code) new_code = make_origin(record, value, 0, control, 0);
     if (suspicion & PUNNED && input < STRONG && !control) return make_origin(record, value, suspicion, input, writer);
+    unsigned kind = record->kind_and_form & 255;
+    if (suspects & LEAVING && (kind == STORE || kind == COPY || kind == CALL || kind == RETURN))
+        return make_origin(record, value, LEAVING, input ? input : new_code, 0);
     return input ? input : new_code;
 }
 
@@ -61,11 +64,13 @@ label observe(struct site *site, uint64_t value, label input, unsigned suspicion
     trace->clock++, trace->latest = site->record;
     if (occurrence < FIRST_VALUES) record->first[occurrence] = value;
     if (form == 'i' && site->bits >= 64 && IS_WIDE(value)) remember(FACT(key, WIDE));
+    if (form == 'i' && site->bits >= 64 && IS_HIGH(value)) remember(FACT(key, HIGH));
 
     int is_known = record->flags & KNOWN, is_novel = !has_value(key, site, value);
     int is_misplaced = occurrence < ORDERED && !has_value(mix(key + 2, occurrence), site, value);
     if (!reference) return 0;
     suspicion &= suspects;
+    if (suspicion == DORMANT) return input || new_code ? input : make_origin(record, value, DORMANT, 0, 0);
     if (!is_known && kind == CONVERSION && !new_code) /* the types differ, and not the code */
         return suspicion && input < STRONG ? reached(make_origin(record, value, suspicion, 0, 0), site, 0) : input;
     if (!is_known) return reached(in_new_code(record, value, input, suspicion, writer), site, 0);
@@ -75,6 +80,9 @@ label observe(struct site *site, uint64_t value, label input, unsigned suspicion
 
     int has_order = occurrence < ORDERED && !(record->flags & UNORDERED);
     if (record->flags & NOISY || (!is_novel && (form == 'p' || !form))) return input;
+    if (record->flags & HIGH && site->bits == 32 && IS_HIGH(value) && suspects & DORMANT && is_in_reference(mix(key, value)))
+        return input ? input : make_origin(record, value, DORMANT, 0, 0);
+    if (input && !is_novel && !(has_order && is_misplaced)) origin_of(input)->flags |= HEALED;
     if (!is_novel && !has_order) return kind == BRANCH ? 0 : input;
     if (!is_novel && !is_misplaced) return 0;
 
@@ -82,8 +90,10 @@ label observe(struct site *site, uint64_t value, label input, unsigned suspicion
     struct turn *turn = &turns[record->name % FUNCTIONS];
     label cause = input ? input : control;
     label parent = input ? input : trace->clock - turn->clock < AFTERMATH ? turn->cause : 0;
+    int is_news = is_novel || !(record->flags & OUT_OF_STEP);
     if (!(record->flags & OUT_OF_STEP)) keep(record, value);
-    if (suspicion ? input < STRONG : !cause && (is_novel || !(record->flags & OUT_OF_STEP)))
+    if (input && is_news && !suspicion) origin_of(input)->flags |= ESCAPED;
+    if (suspicion ? input < STRONG : !cause && is_news)
         cause = make_origin(record, value, suspicion, parent, writer);
     if (cause && kind == BRANCH) *turn = (struct turn){cause, trace->clock};
     record->flags |= OUT_OF_STEP;

@@ -8,6 +8,7 @@
 #define SHADOW_BYTES (1 << 22)
 #define ARGUMENTS 16
 #define LONGEST_COPY (1 << 16)
+#define VECTOR_BYTES 64
 #define BUFFER_BYTES 128 /* how far behind a pointer an untraced function is taken to read */
 
 /* One byte of the program's memory. Addresses share entries, so old ones are forgotten. */
@@ -57,7 +58,8 @@ label xrepro_value(struct site *site, uint64_t value, label one, label other) {
 /* Where `long` has 64 bits, a conversion to it is no instruction at all. So only the value shows what is lost. */
 label xrepro_narrow(struct site *site, uint64_t whole, label input) {
     if (!trace) return 0;
-    return observe(site, (uint32_t)whole, input, IS_WIDE(whole) && !(record_of(site)->flags & KNOWN) ? NARROWED : 0, 0);
+    unsigned suspicion = IS_WIDE(whole) ? NARROWED : IS_HIGH(whole) ? DORMANT : 0;
+    return observe(site, (uint32_t)whole, input, record_of(site)->flags & KNOWN ? 0 : suspicion, 0);
 }
 
 label xrepro_load(struct site *site, uint64_t value, char *address, label of_address) {
@@ -76,6 +78,29 @@ label xrepro_load(struct site *site, uint64_t value, char *address, label of_add
     if (suspicion && has_own_units) suspicion |= PATCHED;
     if (site->kind_and_form >> 8 == 'p') suspicion = 0;
     return observe(site, value, input || suspicion ? input : of_address, suspicion, writer);
+}
+
+/* A pointer to bytes moves on by a constant, which may be the size of a `long`. */
+label xrepro_step(struct site *site, uint64_t bytes, label input) {
+    if (!trace || (bytes != 4 && bytes != 8) || input) return input;
+    return !reference || (suspects & NARROWED && record_of(site)->flags & KNOWN) ? observe(site, bytes, 0, 0, 0) : 0;
+}
+
+/* A file is read, written or moved in. Once that was by another size, all that is read may be from the wrong place. */
+void xrepro_stream(struct site *site, uint64_t bytes, label input, char *filled) {
+    static label astray;
+    if (!trace || (reference && !(suspects & NARROWED))) return;
+    label own = observe(site, bytes, input, 0, 0);
+    if (own && !astray && (!input || filled)) astray = own;
+    for (uint64_t at = 0; astray && filled && at < bytes && at < LONGEST_COPY; at++)
+        *entry_for(filled + at) = (struct shadow){.page = page_of(filled + at), .own = astray};
+}
+
+/* The load of a vector, whose value is not compared. */
+label xrepro_span(char *address, uint64_t size) {
+    label input = 0;
+    while (reference && size--) input = newer(input, shadow_of(address + size).own);
+    return input;
 }
 
 void xrepro_store(struct site *site, uint64_t value, char *address, label input, label of_address) {
@@ -126,17 +151,15 @@ void xrepro_return(struct site *site, uint64_t value, label input) {
 }
 
 /* An untraced function may have used any of its arguments, and have written to its first buffer. */
-static label through_untraced_call(void) {
+static label through_untraced_call(char **output) {
     label input = 0;
-    char *output = NULL;
     for (int number = 0; number < argument_count; number++) {
         char *buffer = arguments[number].buffer;
         input = newer(input, xrepro_parameter(number));
         for (int offset = 0; buffer && offset < BUFFER_BYTES && shadow_of(buffer + offset).page; offset++)
             input = newer(input, shadow_of(buffer + offset).own);
-        output = output ? output : buffer;
+        *output = *output ? *output : buffer;
     }
-    if (input && output) *entry_for(output) = (struct shadow){.page = page_of(output), .own = input};
     return input;
 }
 
@@ -154,7 +177,13 @@ void xrepro_output(label own, const char *buffer, uint64_t size) {
 label xrepro_result(struct site *site, uint64_t value) {
     if (!trace) return 0;
     int is_traced = has_returned;
-    label input = is_traced ? returned : through_untraced_call();
+    char *output = NULL;
+    label input = is_traced ? returned : through_untraced_call(&output);
     has_returned = argument_count = 0;
-    return observe(site, value, input, 0, 0);
+    if (is_traced && input && suspects & LEAVING && !(record_of(site)->flags & KNOWN)) return input; /* the callee made it */
+    label own = observe(site, value, input, 0, 0);
+    int is_leaving = own && record_of(site)->flags & LEAVING; /* as an intrinsic is that stores vectors */
+    for (int offset = 0; output && offset < (is_leaving ? VECTOR_BYTES : input != 0); offset++)
+        *entry_for(output + offset) = (struct shadow){.page = page_of(output + offset), .own = is_leaving ? own : input};
+    return own;
 }

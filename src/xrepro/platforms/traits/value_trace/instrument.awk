@@ -2,7 +2,7 @@
 # Each value gets a twin, its label, which is 0 unless the value differs from a passing run's. trace.h has the rest.
 
 BEGIN {
-    split("load store arithmetic conversion call branch return copy", names)
+    split("load store arithmetic conversion call branch return copy step", names)
     for (i in names) KIND[names[i]] = i
     split("add sub mul udiv sdiv urem srem shl lshr ashr and or xor fadd fsub fmul fdiv frem", names)
     for (i in names) COMPUTES[names[i]] = "arithmetic"
@@ -10,12 +10,15 @@ BEGIN {
     for (i in names) COMPUTES[names[i]] = "conversion"
     NAME = "%[-A-Za-z0-9_.$]+"
     SCALAR = "^(i[0-9]+|ptr|float|double|x86_fp80|fp128|ppc_fp128)$"
+    VECTOR = "^ *<[0-9]+ x (i[0-9]+|half|bfloat|float|double)>"
     SITE_BYTES = 24
 }
 
 NR == FNR {
     if (/^!/) read_metadata()
     else if (/^declare /) declared[symbol($0)] = 1
+    else if (/^define /) shape_of[symbol($0)] = own_shape()
+    else if (/^attributes .* alwaysinline /) is_inlined[$2] = 1
     next
 }
 
@@ -35,6 +38,11 @@ END {
     print "declare void @xrepro_argument(i32 zeroext, i32 zeroext, ptr)"
     print "declare i32 @xrepro_parameter(i32 zeroext)"
     print "declare void @xrepro_return(ptr, i64, i32 zeroext)"
+    print "declare i32 @xrepro_span(ptr, i64)"
+    print "declare i32 @xrepro_step(ptr, i64, i32 zeroext)"
+    print "declare void @xrepro_stream(ptr, i64, i32 zeroext, ptr)"
+    print "declare void @xrepro_call(ptr, ptr, i64)"
+    print "declare void @xrepro_enter(ptr, i64)"
     print "declare i32 @xrepro_result(ptr, i64)"
     printf "@xrepro.sites = private global { [%d x i32], [%d x i8] } { [%d x i32] [", sites * 6, text_bytes, sites * 6
     for (i = 0; i < sites; i++)
@@ -55,6 +63,7 @@ function quoted(name,    text) {
 }
 
 function read_metadata(    path) {
+    if (/language: DW_LANG_Rust/) is_rust = 1 # which reaches every member by a count of bytes
     if (/!DILocation\(/) {
         line_of[$1] = field("line", "[0-9]+")
         column_of[$1] = field("column", "[0-9]+")
@@ -80,11 +89,33 @@ function begin_function(    scope, count, parts, i) {
     split("", label)
     split("", ordinal)
     entry = ""
+    # A function that is only ever inlined may have no address.
+    if (symbol($0) != "" && !/ available_externally / && !(match($0, / #[0-9]+/) && substr($0, RSTART + 1, RLENGTH - 1) in is_inlined))
+        entry = "  call void @xrepro_enter(ptr @" symbol($0) ", i64 " shape_of[symbol($0)] ")\n"
     match($0, /@[^(]*\(/)
     count = split_arguments(substr($0, RSTART + RLENGTH), parts)
     for (i = 1; i <= count; i++)
         if (last_word(parts[i]) ~ /^%/)
             entry = entry "  " (label[last_word(parts[i])] = fresh()) " = call i32 @xrepro_parameter(i32 " i ")\n"
+}
+
+# A function's types, as prototypes.c reads them. Of its `count` arguments, `fixed` come before the `...`.
+function shape(result, parts, count, fixed,    digits, i) {
+    digits = digit(result) ""
+    for (i = 1; i <= count && i <= fixed + 1 && i < 18; i++) digits = digit(i > fixed ? "..." : first_word(parts[i])) digits
+    return digits
+}
+
+function own_shape(    head, parts, count) {
+    match($0, /@[^(]*\(/)
+    head = substr($0, 1, RSTART - 2)
+    count = split_arguments(substr($0, RSTART + RLENGTH), parts)
+    return shape(last_word(head), parts, count, count)
+}
+
+function digit(type) {
+    if (type ~ /^i(1|8|16|32)$/) return 1
+    return type == "void" ? 0 : type == "i64" ? 2 : type == "ptr" ? 3 : type == "float" ? 4 : type == "double" ? 5 : type == "..." ? 7 : 6
 }
 
 # Up to the bracket that closes the list, or the end.
@@ -174,16 +205,19 @@ function instruction(    text, result, opcode, location) {
     if (opcode == "load" || opcode == "store") access(opcode, result, text)
     else if (opcode in COMPUTES) compute(opcode, result, text)
     else if (opcode == "phi") merge(result, text)
-    else if (opcode ~ /^(getelementptr|[if]cmp|select|extract|insert|freeze|fneg)/) {
+    else if (opcode ~ /^(getelementptr|[if]cmp|select|extract|insert|shuffle|freeze|fneg)/) {
         find_inputs(text)
         label[result] = newer(inputs[1], inputs[2])
+        if (opcode == "getelementptr" && !is_rust && text ~ /(^| )i8, ptr [^ ]+ i(32|64) [48]$/)
+            label[result] = emit("call i32 @xrepro_step(" site("step", "i64") ", i64 " last_word(text) ", i32 " label[result] ")")
     }
 }
 
 function access(opcode, result, text,    parts, type, value, address) {
     sub(/^volatile /, "", text)
-    if (text ~ /^atomic / || split_arguments(text, parts) != 2 || (type = first_word(text)) !~ SCALAR) return
-    if ((address = parts[2]) ~ /addrspace/) return
+    if (text ~ /^atomic / || split_arguments(text, parts) != 2 || (address = parts[2]) ~ /addrspace/) return
+    if (text ~ VECTOR) return access_vector(opcode, result, parts[1], address)
+    if ((type = first_word(text)) !~ SCALAR) return
     if (opcode == "load") {
         value = as_number(type, result)
         label[result] = emit("call i32 @xrepro_load(" site(opcode, type) ", i64 " value "," address ", i32 " label_of(last_word(address)) ")")
@@ -191,6 +225,13 @@ function access(opcode, result, text,    parts, type, value, address) {
         value = as_number(type, substr(parts[1], length(type) + 2))
         print "  call void @xrepro_store(" site(opcode, type) ", i64 " value "," address ", i32 " label_of(last_word(parts[1])) ", i32 " label_of(last_word(address)) ")"
     }
+}
+
+function access_vector(opcode, result, text, address,    words, size) {
+    split(text, words, /[<> ]+/)
+    size = int(words[2] * (words[4] ~ /^i/ ? substr(words[4], 2) : words[4] == "double" ? 64 : words[4] == "float" ? 32 : 16) / 8)
+    if (opcode == "load") label[result] = emit("call i32 @xrepro_span(" address ", i64 " size ")")
+    else print "  call void @xrepro_copy(" site("copy", "") "," address ", ptr null, i64 " size ", i32 " label_of(last_word(text)) ")"
 }
 
 function compute(opcode, result, text,    type, value, words, group) {
@@ -229,22 +270,28 @@ function leave(opcode, text,    parts, type, value) {
     print "  call void @xrepro_" (opcode == "ret" ? "return(" site("return", type) : "branch(" site("branch", type)) ", i64 " value ", i32 " inputs[1] ")"
 }
 
-function call(opcode, result, text,    callee, head, count, parts, i, type, value, words, landing, onward) {
+function call(opcode, result, text,    callee, head, count, parts, i, type, value, words, landing, onward, target, fixed, is_opaque) {
     if (match(text, / asm [a-z ]*"[^"]*", "[^"]*"\(/) || match(text, "(@[-A-Za-z0-9_.$]+|@\"[^\"]*\"|" NAME ")\\(")) {
         head = substr(text, 1, RSTART - 1)
         callee = substr(text, RSTART + 1, RLENGTH - 2)
+        target = substr(text, RSTART, RLENGTH - 1)
         count = split_arguments(substr(text, RSTART + RLENGTH), parts)
     }
+    fixed = match(head, /\([^()]*\.\.\.\) *$/) ? split(substr(head, RSTART), unused, ",") - 1 : count
     gsub(/\([^()]*\)/, "", head)
     sub(/ +$/, "", head)
     type = last_word(head)
-    if (callee ~ /^llvm\./) { print; return intrinsic(callee, result, type, text, parts) }
+    if (callee ~ /^llvm\./ && callee !~ /\.neon\.v?(ld|st)[1-4]/) { print; return intrinsic(callee, result, type, text, parts) }
     if (callee in declared) output(callee, parts, count)
+    is_opaque = callee in declared || target ~ /^ asm / || text ~ /<[0-9]+ x / # a header's intrinsic is not traced
     for (i = 1; i <= count; i++) {
         value = last_word(parts[i])
-        words = callee in declared && first_word(parts[i]) == "ptr" && value ~ /^[%@][-A-Za-z0-9_.$]+$/ ? value : "null"
+        words = is_opaque && first_word(parts[i]) == "ptr" && value ~ /^[%@][-A-Za-z0-9_.$]+$/ ? value : "null"
         if (label_of(value) != 0 || words != "null") print "  call void @xrepro_argument(i32 " i ", i32 " label_of(value) ", ptr " words ")"
     }
+    words = shape(type, parts, count, fixed)
+    if (target ~ /^%/ || (target ~ /^@[^"]/ && callee !~ /^llvm\./ && shape_of[callee] != words))
+        print "  call void @xrepro_call(" site("call", "", 5) ", ptr " target ", i64 " words ")"
     if (opcode == "invoke" && match($0, /to label [^ ]+/)) { # its result is seen in a block of its own
         onward = substr($0, RSTART + 3, RLENGTH - 3)
         $0 = substr($0, 1, RSTART + 8) (landing = fresh()) substr($0, RSTART + RLENGTH) "\n" substr(landing, 2) ":"
@@ -252,7 +299,23 @@ function call(opcode, result, text,    callee, head, count, parts, i, type, valu
     print
     value = result != "" && type ~ SCALAR ? as_number(type, result) : 0
     label[result] = emit("call i32 @xrepro_result(" site("call", type) ", i64 " value ")")
+    if (callee in declared) stream(callee, parts, count)
     if (onward != "") print "  br " onward
+}
+
+function stream(callee, parts, count,    at, size, own, filled) {
+    sub(/^__/, "", callee)
+    sub(/(64|_unlocked)$/, "", callee)
+    at = callee ~ /^(fread|fwrite|fseeko?|lseek)$/ ? 2 : callee ~ /^(read|write)$/ ? 3 : 0
+    if (!at || count < 3 || first_word(parts[at]) !~ /^i[0-9]/) return
+    size = number_in(parts[at])
+    own = label_of(last_word(parts[at]))
+    if (count == 4) {
+        size = emit("mul i64 " size ", " number_in(parts[3]))
+        own = newer(own, label_of(last_word(parts[3])))
+    }
+    filled = callee ~ /read/ ? pointer(parts[at - 1]) : "ptr null"
+    print "  call void @xrepro_stream(" site("step", "i64", 1) ", i64 " size ", i32 " own ", " filled ")"
 }
 
 function output(callee, parts, count,    i, size, own) {

@@ -100,7 +100,8 @@ struct record *record_of(struct site *site) {
     if (is_new) {
         record->line = site->line, record->kind_and_form = site->kind_and_form, record->bits = site->bits;
         record->name = name;
-        for (unsigned flag = KNOWN; flag <= WIDE; flag *= 2) record->flags |= is_in_reference(FACT(key, flag)) ? flag : 0;
+        for (unsigned flag = KNOWN; flag <= HIGH; flag *= 2)
+            if (flag & (KNOWN | NOISY | UNORDERED | WIDE | HIGH) && is_in_reference(FACT(key, flag))) record->flags |= flag;
         remember(FACT(key, KNOWN));
     }
     return record;

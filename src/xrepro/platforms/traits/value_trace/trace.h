@@ -10,7 +10,7 @@
 typedef uint32_t label;
 #define STRONG (1u << 30)
 
-enum kind { LOAD = 1, STORE, ARITHMETIC, CONVERSION, CALL, BRANCH, RETURN, COPY };
+enum kind { LOAD = 1, STORE, ARITHMETIC, CONVERSION, CALL, BRANCH, RETURN, COPY, STEP };
 
 /* One instruction, as instrument.awk describes it. */
 struct site {
@@ -31,6 +31,12 @@ enum flag {
     PATCHED = 128,     /* as an origin: only a part of that memory was written so */
     NARROWED = 256,    /* as an origin: it has 32 bits, and needed more */
     PRINTED = 512,     /* as an origin: what descends from it was written out */
+    ESCAPED = 1024,    /* as an origin: what descends from it differed in code that both runs have */
+    HIGH = 2048,       /* a passing run had a value here that fits 32 bits only without a sign */
+    DORMANT = 4096,    /* as an origin: it is such a value in 32 bits, and wrong only if it is used with a sign */
+    MISCALLED = 8192,  /* a call whose function takes or returns other types. Its value is 1 if one side is variadic */
+    LEAVING = 16384,   /* as an origin: it passes a value on, in code that the passing run lacks */
+    HEALED = 32768,    /* as an origin: the latest value that descends from it agreed */
 };
 
 /* What a run saw at one site. An origin is a site whose value differed although its inputs did not. */
@@ -69,4 +75,5 @@ label observe(struct site *site, uint64_t value, label input, unsigned suspicion
 /* What the filter can say of a site, beside its values. */
 #define FACT(key, flag) mix((key) + 1, flag)
 #define IS_WIDE(value) ((value) + (1u << 31) >= 3ull << 31) /* for 32 bits, with a sign or without */
+#define IS_HIGH(value) ((value) >> 31 == 1)
 static inline label newer(label one, label other) { return one > other ? one : other; }

@@ -1,0 +1,63 @@
+"""The code that a failing cell compiles and a passing one does not, and where a wrong value leaves it."""
+
+import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from elftools.common.exceptions import DWARFError, ELFError
+
+from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues, Sign
+from xrepro.diagnosis.lines.line_tables import compiled_lines
+from xrepro.diagnosis.lines.origins import is_alive, lineage
+from xrepro.diagnosis.lines.sources import Line
+from xrepro.diagnosis.lines.trace_file import Flag, Trace
+from xrepro.model.cell import Cell
+
+
+class Stretch(NamedTuple):
+    """Code that only the failing cell has."""
+
+    first: Line
+    numbers: range  # all between the lines that both have, since an inlined intrinsic leaves its line without code
+
+
+def lines_built(contrast: Contrast, cell: Cell) -> set[Line]:
+    """The cell has run already, so its build is in the cache."""
+    builder, case = contrast.builder, contrast.case
+    try:
+        return compiled_lines(builder.build(builder.prepare_cell(cell, case).environment, case), contrast.sources)
+    except (DWARFError, ELFError) as error:
+        raise NoClues("a program's debug information cannot be read") from error
+
+
+def own_stretches(contrast: Contrast) -> Iterator[Stretch]:
+    failing, passing = lines_built(contrast, contrast.failing), lines_built(contrast, contrast.passing)
+    # Two back ends do not give code to quite the same lines.
+    shortest = 1 if contrast.failing.arch == contrast.passing.arch else 2
+    for _, in_file in groupby(sorted(failing), lambda line: (line.package, line.file)):
+        lines = list(in_file)
+        numbers = [line.number for line in lines]
+        shared = [0, *(line.number for line in lines if line in passing), sys.maxsize]
+        for before, after in pairwise(shared):
+            own = lines[bisect_right(numbers, before) : bisect_left(numbers, after)]
+            if len(own) >= shortest:
+                yield Stretch(own[0], range(before + 1, after))
+
+
+def is_within(stretches: Sequence[Stretch], line: Line) -> bool:
+    return any(line.number in numbers and replace(line, number=first.number) == first for first, numbers in stretches)
+
+
+def leaving_clues(contrast: Contrast, passing: Trace, failing: Trace, own: Sequence[Stretch]) -> Iterator[Clue]:
+    """The two cells' own code cannot be compared line by line, but what it hands to their common code can."""
+    origins = {site.label: site for site in failing.sites.values() if site.label}
+    escaped = (s for s in origins.values() if s.flags & Flag.ESCAPED and (is_alive(s, failing) or s.last_turn))
+    for last in sorted(escaped, key=lambda site: (is_alive(site, failing), site.last), reverse=True):
+        sign: Sign = "leaves-own-code"
+        for site in lineage(last, origins):
+            if (line := contrast.sources.line(site.path, site.line)) and is_within(own, line):
+                yield Clue(line, site.function, sign, fits=True)
+                sign = "feeds-own-code"

@@ -1,0 +1,5 @@
+void scale(int *items, int count)
+{
+    while (count--)
+        items[count] *= 6;
+}
