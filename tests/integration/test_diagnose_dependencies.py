@@ -119,4 +119,5 @@ def test_a_syntax_error_gets_its_line(tmp_path):
     }
     found = diagnose(tmp_path, files, "case", "--cell", "debian12-x86_64-gcc-debug")
     assert place(found["locations"][0]) == (None, "new.py", 2)
+    assert cause(found) == ("toolchain", True)
     assert "SyntaxError" in found["locations"][0]["evidence"]

@@ -20,3 +20,4 @@ class Upgrade:
     package: Package
     is_compatible: bool  # only as far as its version promises the same interface
     day: date  # a fetch of another day may have missed a release
+    builds: bool = True  # the case does so with the old release, which can then be installed first

@@ -17,7 +17,7 @@ from xrepro.diagnosis.lines.flag_bisect import bisect_flags
 from xrepro.diagnosis.lines.origins import first_differences, value_clues
 from xrepro.diagnosis.lines.own_code import is_within, leaving_clues, own_stretches
 from xrepro.diagnosis.lines.sources import Line
-from xrepro.diagnosis.lines.stacks import error_clues, finding_clues, refusal_clues, stack_clues
+from xrepro.diagnosis.lines.stacks import error_clues, finding_clues, is_unparsed, refusal_clues, stack_clues
 from xrepro.diagnosis.lines.trace_file import Trace
 
 T = TypeVar("T")
@@ -49,6 +49,8 @@ class LineSearch:
         if any(crash.kind == "stack-overflow" for crash in self._failing.result.crashes):
             self._guide = factor_table().guides["thread-stack"]
         self.contrast = self._choose_contrast()
+        if is_unparsed(self._failing.result):
+            return list(stack_clues(self._failing.result, self._experiments.sources))
         if self._ways.interpreted and not self._experiments.sources.has_compiled_code:
             self._ways = Ways(interpreted=self._ways.interpreted)
         return _each_line_once(self._with_interpreted())[:_MOST]

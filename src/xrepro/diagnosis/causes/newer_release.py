@@ -23,7 +23,9 @@ def newer_release(experiments: Experiments, locations: Sequence[Location]) -> Ne
         for is_compatible in (False, True):
             if experiments.trials.is_late:
                 return None
-            case = replace(experiments.case, upgrade=Upgrade(package, is_compatible, day))
+            case = replace(
+                experiments.case, upgrade=Upgrade(package, is_compatible, day, not experiments.build_failure)
+            )
             if (version := _fetched(experiments, task := Task(experiments.task.cell, case))) and version not in tried:
                 tried.add(version)
                 if _cures(experiments, task, Package(package.name, version)):

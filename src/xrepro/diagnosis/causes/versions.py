@@ -6,6 +6,10 @@ from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import unlisted
 from xrepro.diagnosis.causes.failing_cell import FailingCell
+from xrepro.diagnosis.lines.stacks import is_unparsed
+from xrepro.distributions.table import has_roots
+
+_NEWEST = "debian13"  # whose Python may know syntax that the cell's does not
 
 
 def version_alone(failing: FailingCell) -> list[Conclusion]:
@@ -45,6 +49,8 @@ def _cure(failing: FailingCell) -> Changes | None:
     toolchains = [cell.toolchain for cell in experiments.matrix.cells]
     others = [each.language_version for each in toolchains if each.language == experiments.language.toolchain]
     changes = [_named(failing, version) for version in dict.fromkeys(others) if version != own.language_version]
+    if is_unparsed(failing.result) and has_roots(failing.cell.os) and failing.passes_with(_NEWEST):
+        changes.append(_named(failing, _version(failing, (*failing.base, _NEWEST))))
     for change in (*changes, *[ANY_VERSION] * bool(own.language)):
         tried = (*failing.base, change)
         if failing.passes_with(change) and _version(failing, tried) != _version(failing, failing.base):

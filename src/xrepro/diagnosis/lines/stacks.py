@@ -43,8 +43,7 @@ def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
         frames = frames[len(list(reporters)) :]
     inner, own = _split(frames, sources)
     # Python compiles as it runs, and so may a case's command.
-    is_unparsed = result.failure and _SYNTAX_ERROR.search(result.failure.message)
-    if (is_unparsed or not (crash or frames)) and (errors := list(error_clues(result, sources))):
+    if (is_unparsed(result) or not (crash or frames)) and (errors := list(error_clues(result, sources))):
         yield from errors
         yield from _with_evidence(own if errors[-1].line.package else [], ["calls-dependency"])
     elif not inner or _only_checks(inner, own):
@@ -53,6 +52,11 @@ def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
         yield from _with_evidence([own[0], inner[0]], ["is-rejected", "innermost-frame"])
     else:
         yield from _with_evidence([inner[0], *own], ["innermost-frame", "calls-dependency"])
+
+
+def is_unparsed(result: Result) -> bool:
+    """Whether Python has met a source that it cannot compile."""
+    return bool(result.failure and result.outcome != "build-failed" and _SYNTAX_ERROR.search(result.failure.message))
 
 
 def panics(result: Result) -> bool:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from xrepro.controller.file_trees import file_digest, tree_digest, walk
@@ -61,11 +61,11 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
 
 
 def _install(packages: PythonPackages, wishes: requirements.Wishes) -> Share:
-    usual = packages.install("packages", "the Python packages", wishes)
+    usual = partial(packages.install, "packages", "the Python packages", wishes)
     if not (upgrade := packages.steps.case.upgrade):
-        return usual
-    wishes = with_newer_package(wishes, upgrade, installed.packages_in(usual.path))
-    return packages.install("packages", f"a newer {upgrade.package.name}", wishes)
+        return usual()
+    others = installed.packages_in(usual().path) if upgrade.builds else []
+    return packages.install("packages", f"a newer {upgrade.package.name}", with_newer_package(wishes, upgrade, others))
 
 
 def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tuple[list[Share], Dependencies]:
