@@ -5,7 +5,7 @@ import signal
 import subprocess
 
 import pytest
-from cells import XREPRO, cell, write, xrepro
+from cells import NATIVE, XREPRO, cell, write, xrepro
 
 pytestmark = pytest.mark.xdist_group("bisect")
 
@@ -146,3 +146,14 @@ def test_a_regression_in_the_mac_model_is_found_bundled_and_replayed(tmp_path):
     assert xrepro("bundle", mac, "store", "--with-source", "-o", "../bug.xrepro", cwd=folder).returncode == 0
     replayed = json.loads(xrepro("replay", "bug.xrepro", "--json", cwd=tmp_path).stdout)
     assert (replayed["cell"], replayed["seen"], replayed["matches"]) == (mac, "SIGABRT in main [length==512]", True)
+
+
+@pytest.mark.slow
+def test_jitter_finds_the_commit_that_sleeps_in_place_of_joining(tmp_path):
+    start = "int pthread_create(long *, void *, void *, void *), pthread_join(long, void *);\n"
+    start += "long thread; static _Atomic int done; "
+    start += "void *work(void *unused) { done = 1; return unused; } pthread_create(&thread, 0, work, 0); "
+    joins, sleeps = (f"{start}{wait}; length = done * value;" for wait in ("pthread_join(thread, 0)", "usleep(50000)"))
+    commits = history(tmp_path / "work", [joins, joins, sleeps, sleeps])
+    where = cell(NATIVE, "gcc", "debug", "jitter")
+    assert bisect(tmp_path / "work", commits[0], commits[-1], where=where)[1]["commit"] == commits[2]

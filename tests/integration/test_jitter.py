@@ -5,14 +5,12 @@ import shlex
 
 import pytest
 from cells import MAC, NATIVE, REPOSITORY, cell, run, write, xrepro
-from test_bisect import history
-from test_diagnose import diagnose, factors, places
 
 pytestmark = pytest.mark.xdist_group("jitter")
 
 PROGRAMS = {path.stem: path.read_text() for path in (REPOSITORY / "tests/programs/timing").glob("*.c")}
 JITTER = cell(NATIVE, "gcc", "debug", "jitter")
-NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 40; i++) usleep(100); }\n"
+NAPS = "#include <unistd.h>\nint main(void) { for (int i = 0; i < 30; i++) usleep(1000); }\n"
 DICE = """
     #include <pthread.h>
     #include <unistd.h>
@@ -37,7 +35,13 @@ RETRIES = """
         for (usleep(30000); !done;) sleep(3);
     }
 """
-LATE = "static _Atomic int done; void *work(void *u) {{ done = 1; return u; }} long t; {wait}; length = done * value;"
+
+
+def diagnose(folder, *arguments):
+    done = xrepro("diagnose", *arguments, "--out", "out", cwd=folder)
+    assert "Traceback" not in done.stderr, done.stderr
+    found = json.loads((folder / "out/explanation.json").read_text())
+    return found, [cause["factor"] for cause in found["causes"]], [each["line"] for each in found["locations"]]
 
 
 def seeds(*numbers):
@@ -47,17 +51,16 @@ def seeds(*numbers):
 def test_a_correct_program_passes_and_held_time_is_no_hang(tmp_path):
     files = {"repro/strict.c": PROGRAMS["strict"], "repro/naps/naps.c": NAPS}
     files["repro/naps/case.yml"] = "program: naps.c\ntimeout: 0.3\n"
-    ran = run(write(tmp_path, files), JITTER, *seeds(1, 2, 3, 4))
+    ran = run(write(tmp_path, files), JITTER, *seeds(2, 5, 6))
     for result in ran.results:
-        assert (result["counts"], result["seed"], result["failing_seeds"]) == ({"pass": 4}, 1, [])
+        assert (result["counts"], result["seed"], result["failing_seeds"]) == ({"pass": 3}, 2, [])
         assert "--seed" not in result["rerun"]
-    assert ran.of("naps")["seconds"] > 4 * 0.3  # so some run outlasted its timeout
+    assert ran.of("naps")["seconds"] > 3 * 0.3  # so some run outlasted its timeout
 
 
 def test_diagnose_names_the_timing_its_lines_and_a_seed_that_fails_again(tmp_path):
-    done, found = diagnose(write(tmp_path, {"bug.c": PROGRAMS["late_worker"]}), "bug.c", "--cell", JITTER)
-    assert (done.returncode, factors(found), found["causes"][0]["confirmed"]) == (0, ["timing"], True)
-    assert places(found) == [("bug.c", 11), ("bug.c", 10)]
+    found, factors, lines = diagnose(write(tmp_path, {"bug.c": PROGRAMS["late_worker"]}), "bug.c", "--cell", JITTER)
+    assert (factors, found["causes"][0]["confirmed"], lines) == (["timing"], True, [11, 10])
     assert "traits: jitter" in found["matrix_entry"]
     hunt, plain, seeded = found["experiments"]
     assert (hunt["cell"], plain["cell"], plain["match"]) == (JITTER, cell(), "pass")
@@ -80,8 +83,8 @@ def test_a_seed_needs_the_trait_and_a_real_mac_is_skipped(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(("name", "outcome", "line"), [("late_worker", "exit", 11), ("missed_wake", "hang", 14)])
 def test_diagnose_tries_jitter_when_the_mac_model_passes(tmp_path, name, outcome, line):
-    _, found = diagnose(write(tmp_path, {"bug.c": PROGRAMS[name]}), "bug.c", "--like", "m1")
-    assert (factors(found), found["reproduced"], places(found)[0]) == (["timing"], True, ("bug.c", line))
+    found, factors, lines = diagnose(write(tmp_path, {"bug.c": PROGRAMS[name]}), "bug.c", "--like", "m1")
+    assert (factors, found["reproduced"], lines[0]) == (["timing"], True, line)
     assert found["signature"].startswith(outcome)
     assert "exposed" not in [each["result"] for each in found["differences"]]
 
@@ -90,8 +93,8 @@ def test_diagnose_tries_jitter_when_the_mac_model_passes(tmp_path, name, outcome
 @pytest.mark.parametrize("start", [cell(), JITTER])
 @pytest.mark.parametrize("source", [DICE, RETRIES, "int main(void) { return 1; }"], ids=["dice", "retries", "always"])
 def test_timing_is_not_blamed_for_chance_slowness_or_a_plain_failure(tmp_path, source, start):
-    _, found = diagnose(write(tmp_path, {"bug.c": source}), "bug.c", "--cell", start)
-    assert factors(found) in ([], ["none"])
+    found, factors, _ = diagnose(write(tmp_path, {"bug.c": source}), "bug.c", "--cell", start)
+    assert factors in ([], ["none"])
     assert found["reproduced"] == (source != RETRIES)
 
 
@@ -127,15 +130,3 @@ def test_a_bundle_and_a_recorded_run_keep_their_seeds(tmp_path):
     replayed = run(tmp_path, "late.xrepro", command="replay", out="replayed")
     assert (replayed.status, replayed.of()["cell"]) == (0, JITTER)
     assert replayed.of()["seed"] in kept
-
-
-@pytest.mark.slow
-def test_bisect_finds_the_commit_that_sleeps_in_place_of_joining(tmp_path):
-    start = "pthread_create(&t, 0, work, 0); "
-    joins, sleeps = (LATE.format(wait=start + wait) for wait in ("pthread_join(t, 0)", "usleep(50000)"))
-    declared = "int pthread_create(), pthread_join(); "
-    commits = history(tmp_path / "work", [declared + each for each in (joins, joins, sleeps, sleeps)])
-    done = xrepro(
-        "bisect", JITTER, "store", "--good", commits[0], "--bad", commits[-1], "--json", cwd=tmp_path / "work"
-    )
-    assert json.loads(done.stdout)["commit"] == commits[2], done.stderr

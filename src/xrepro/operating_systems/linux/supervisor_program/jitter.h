@@ -8,7 +8,7 @@
 enum moment {
     START, SPAWN, END,       /* SPAWN: it has just started another */
     BEFORE_WAIT, AFTER_WAIT, /* for another thread or process */
-    AFTER_SLEEP,             /* or any wait with a time limit */
+    AFTER_SLEEP,             /* or any wait that has reached its time limit */
     BEFORE_SEND, AFTER_SEND, /* a call that another may be waiting for */
     CALL,                    /* after any other */
     SIGNAL,                  /* before its handler runs */
@@ -21,24 +21,31 @@ enum purpose { OTHER, WAITS, SLEEPS, SENDS, SPAWNS, ENDS, SETS_TIMER };
 
 /* What the seed has in store for one moment. */
 struct hold {
-    uint64_t id; /* the same in every run that gets to this moment */
+    uint64_t id;    /* the same in every run that gets to this moment */
+    unsigned count; /* of the thread's earlier moments of this kind */
     enum moment moment;
     double seconds;
     bool is_long;
     bool may_end_early; /* when all other threads wait, so that nothing more can come of it */
 };
 
+#define KINDS 128 /* moments are counted by kind and system call, so that a rare call gets its chance */
+
 struct thread {
     pid_t tid;
     uint64_t name; /* from its parent's and its place among the children. 0 until the parent has reported it. */
-    unsigned rank, children, counts[MOMENTS];
-    bool is_new, is_alone; /* its program has started no other thread or process */
+    unsigned rank, children, counts[KINDS];
+    unsigned since_exec; /* for a program's first thread, 1 and the number of its children */
+    bool is_new, is_go;
+    bool is_monitor;     /* Go's first thread, which polls for ever and runs none of the program */
 
     bool is_followed; /* it stops at each system call */
     unsigned calls;   /* since it was last seen for another reason */
     bool in_call, can_undo, repeats_call;
     enum purpose purpose;
-    uint64_t call_pc; /* where its last call returned to */
+    unsigned call, polls; /* its last call's number, and how many brief waits for a lock it has made in a row */
+    uint64_t call_pc;
+    double wakes_at;
 
     double interrupt_at;
     bool is_interrupted;
@@ -51,6 +58,19 @@ struct thread {
     struct hold hold;
     int status; /* of the stop that it is held in */
 };
+
+/* jitter_holds.c */
+struct thread *find_thread(pid_t tid);
+struct thread *find_or_add_thread(pid_t tid);
+void note_stop(struct thread *thread);
+void note_timer(void);
+bool step_apart(bool (*steps)(struct thread *, int *), struct thread *thread, int *status);
+bool begin_hold(struct thread *thread, struct hold hold, int status);
+void lengthen_holds(double seconds);
+void end_hold(struct thread *thread);
+
+/* jitter_stops.c */
+bool walk(struct thread *thread, int *status);
 
 /* jitter_dice.c */
 void dice_begin(void);
@@ -81,7 +101,7 @@ enum call_stop read_call(struct thread *thread);
 bool take_trap(pid_t tid, int *status);
 bool undo_call(pid_t tid, int *status);
 bool walk_to_store(struct thread *thread, int *status);
-void defer_signal(struct thread *thread, int *status);
+bool defer_signal(struct thread *thread, int *status);
 bool restore_signal(struct thread *thread, int number);
 
 /* jitter_processor.c */

@@ -9,23 +9,24 @@ static const struct { double first, share; } allowances[EXPENSES] = {
     [STEPPING] = {0.2, 0.15},
 };
 
-static double began, spent[EXPENSES], total, untold;
+static double began, spent[EXPENSES], total, told;
 
 void budget_begin(void) {
-    began = now(), total = untold = 0;
+    began = now(), total = told = 0;
     for (int i = 0; i < EXPENSES; i++) spent[i] = 0;
 }
 
 /* No stretch of time is spent twice. */
-void budget_spend(enum expense expense, double seconds) { spent[expense] += seconds, total += seconds, untold += seconds; }
+void budget_spend(enum expense expense, double seconds) { spent[expense] += seconds, total += seconds; }
 
 double budget_left(enum expense expense) {
     return allowances[expense].first + allowances[expense].share * (now() - began - total) - spent[expense];
 }
 
-/* What has been spent since the last call, which does not count toward a hang. */
+/* What has been spent since the last call, which does not count toward a hang. A program that forks for ever keeps us
+ * busy whatever the budget, so there is an end to that. */
 double jitter_take_time(void) {
-    double seconds = untold;
-    untold = 0;
-    return seconds;
+    double most = 1 + 2 * options.timeout, before = told;
+    told = total < most ? total : most;
+    return told - before;
 }

@@ -17,7 +17,7 @@ static const double chances[MOMENTS] = {
 #define BRIEF_CHANCE 0.25
 #define MOST_STORES 24
 
-enum question { STRENGTH = 1, FAVOURED, WALKS, IS_LONG, IS_BRIEF, SPAN, SCALE, PATIENT, DISTANCE, INTERRUPT };
+enum question { STRENGTH = 1, FAVOURED, SLOW, WALKS, IS_LONG, IS_BRIEF, SPAN, SCALE, PATIENT, DISTANCE, INTERRUPT };
 
 static uint64_t seed;
 
@@ -58,25 +58,28 @@ static bool walks(void) { return !options.emulated && roll(WALKS, 0) < 0.4; }
 
 static double long_chance(const struct thread *thread, enum moment moment) {
     if (moment == STORE) return chances[STORE];
-    double chance = chances[moment] * spread(roll(STRENGTH, 0), 0.4, 2) * (walks() ? 0.4 : 1);
-    if (roll(FAVOURED, moment) < 0.4) chance *= 0.1;
-    if (roll(FAVOURED, thread->name) < 0.3) chance *= 2;
+    double chance = chances[moment] * spread(roll(STRENGTH, 0), 0.4, 2) * (walks() ? 0.6 : 1);
+    if (moment > SPAWN && roll(FAVOURED, moment) < 0.35) chance *= 0.1;
+    chance *= roll(SLOW, thread->name) < 0.5 ? 2.2 : 0.1;
     return chance * thinning(thread->rank / 4);
 }
 
 struct hold dice_hold(struct thread *thread, enum moment moment) {
-    unsigned count = thread->counts[moment]++;
-    uint64_t id = dice_mix(dice_mix(thread->name, moment), count) >> 16;
-    struct hold hold = {id, moment, 0, false, false};
+    bool is_at_call = moment >= BEFORE_WAIT && moment <= CALL;
+    unsigned kind = is_at_call ? MOMENTS + dice_mix(moment, thread->call) % (KINDS - MOMENTS) : moment, count = thread->counts[kind]++;
+    uint64_t id = dice_mix(dice_mix(thread->name, kind), count) >> 16;
+    struct hold hold = {id, count, moment, 0, false, false};
     double span = roll(SPAN, id), share = thinning(moment == STORE ? count / MOST_STORES : count / 2);
     if (options.only_holds) {
         hold.is_long = strstr(options.only_holds, hold_name(thread, &hold));
         hold.seconds = hold.is_long ? options.hold_seconds : 0;
     } else if (roll(IS_LONG, id) < long_chance(thread, moment) * share) {
-        bool is_longest = roll(SCALE, id) < (moment == STORE ? 0.1 : moment == COMPUTING ? 0.25 : 0.6);
-        hold.seconds = is_longest ? 0.1 + 0.3 * span : spread(span, 0.0016, moment == STORE ? 4 : 6);
+        bool is_longest = roll(SCALE, id) < (moment == STORE ? 0.2 : moment == COMPUTING ? 0.3 : 0.7);
+        hold.seconds = is_longest ? spread(span, 0.1, 2) : spread(span, 0.0016, moment == STORE ? 4 : 6);
         hold.is_long = true;
-        hold.may_end_early = moment != AFTER_SLEEP && moment != SIGNAL && roll(PATIENT, 0) < 0.8;
+        /* With all others waiting, only the clock can tell. A program that is starting up seldom looks at it. */
+        bool is_patient = roll(PATIENT, 0) < 0.2 && (thread->since_exec != 1 || roll(PATIENT, id) < 0.1);
+        hold.may_end_early = moment != AFTER_SLEEP && moment != SIGNAL && !is_patient;
     } else if (roll(IS_BRIEF, id) < (moment == COMPUTING ? 1 : BRIEF_CHANCE * share)) {
         hold.seconds = spread(span, 16e-6, 7);
     }
@@ -86,10 +89,11 @@ struct hold dice_hold(struct thread *thread, enum moment moment) {
 /* How many of its next stores the thread is stepped through after this moment. For a signal, how many it comes late. */
 int dice_walk(const struct thread *thread, const struct hold *after) {
     enum moment moment = after->moment;
-    double share = thinning(thread->counts[moment] / 4) * thinning(thread->rank / 4), luck = roll(WALKS, after->id);
+    double share = thinning(after->count / 4) * thinning(thread->rank / 4), luck = roll(WALKS, after->id);
     if (moment == SIGNAL) return !options.emulated && luck < share ? spread(roll(DISTANCE, after->id), 1, 2) : 0;
     if (!walks() || moment == STORE || moment == END || moment == BEFORE_WAIT || moment == BEFORE_SEND) return 0;
-    return !thread->is_alone && luck < (moment == CALL ? 0.2 : 0.8) * share ? MOST_STORES : 0;
+    if (thread->is_go && moment != COMPUTING) return 0; /* after a call, the stores are all its runtime's */
+    return thread->since_exec != 1 && luck < (moment == CALL ? 0.2 : 0.8) * share ? MOST_STORES : 0;
 }
 
 /* For how long the thread may now compute before it is stopped. */

@@ -136,24 +136,26 @@ static bool may_step(pid_t tid, uint64_t *mask) {
 /* Returns whether the thread has come to just before its next store, or just after it. It stops short of a system call. */
 bool walk_to_store(struct thread *thread, int *status) {
     uint64_t mask;
-    return thread->stores_left > 0 && thread->steps_left > 0 && may_step(thread->tid, &mask) && step_to_store(thread, status);
+    return thread->steps_left > 0 && may_step(thread->tid, &mask) && step_to_store(thread, status);
 }
 
 /* Lets a thread that is about to handle a signal go on through some stores, and sends it the signal again there. That
  * would be wrong for one that it takes in a system call, such as its own kill or the sigprocmask that unblocks it. */
-void defer_signal(struct thread *thread, int *status) {
+bool defer_signal(struct thread *thread, int *status) {
     const uint64_t others = ~(BIT(SIGTRAP) | BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE));
     pid_t tid = thread->tid;
     int first = *status, number = WSTOPSIG(first);
     uint64_t mask, pc;
     siginfo_t info;
-    if (number >= 32 || current_syscall(tid, &pc) >= 0 || pc == thread->call_pc) return;
-    if (!(status_field(tid, "SigCgt", 16) & BIT(number))) return;
-    if (!may_step(tid, &mask) || ptrace(PTRACE_GETSIGINFO, tid, 0, &info)) return;
+    if (number >= 32 || current_syscall(tid, &pc) >= 0 || pc == thread->call_pc) return false;
+    if (!(status_field(tid, "SigCgt", 16) & BIT(number))) return false;
+    if (!may_step(tid, &mask) || ptrace(PTRACE_GETSIGINFO, tid, 0, &info)) return false;
     ptrace(SET_SIGNAL_MASK, tid, sizeof mask, &(uint64_t){mask | others});
     while (thread->stores_left && step_to_store(thread, status)) continue;
     ptrace(SET_SIGNAL_MASK, tid, sizeof mask, &mask);
-    if (*status != first) thread->owed = info, syscall(SYS_tkill, tid, number);
+    if (*status == first) return false;
+    thread->owed = info;
+    return !syscall(SYS_tkill, tid, number);
 }
 
 /* Returns whether this is the signal that was deferred, which gets its first sender back. */

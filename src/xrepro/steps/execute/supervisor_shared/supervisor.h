@@ -101,7 +101,7 @@ bool trace_await_death(pid_t pid, int number, double seconds);
 bool trace_is_job_stopped(pid_t tid);
 void trace_release_frozen(void);
 
-/* jitter.c and jitter_budget.c, which do nothing without the trait */
+/* jitter_*.c, which do nothing without the trait */
 void jitter_begin(pid_t child);
 bool jitter_holds(pid_t tid, int *status);
 bool jitter_follows(pid_t tid);
