@@ -114,6 +114,12 @@ def test_the_readme_leads_to_every_page():
     assert set(cells.REPOSITORY.glob("docs/*.md")) <= {file for file, _ in links(readme)}
 
 
+def test_the_manual_stays_short():
+    pages = [page for page in cells.REPOSITORY.glob("docs/*.md") if page.name != "commands.md"]
+    assert len(pages) <= 30
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in pages) <= 30_000
+
+
 def test_the_python_page_lists_every_exported_name():
     listed = {
         (module, name)
