@@ -184,7 +184,7 @@ class Builder:
         )
         steps = CellSteps(self.cache, self.budget, environment, language, source, patches, case)
         # A case may add its own.
-        key = ("dependencies", environment.key, language, source, patches, case.path, case.upgrade)
+        key = ("dependencies", environment.key, language, source, patches, case.path, case.upgrade, case.from_source)
         return self._once(key, lambda: language.builds.dependencies(source, steps))
 
     def _build_project(

@@ -64,6 +64,7 @@ class Case:
     repeat: int = 1
     expect: tuple[Expectation, ...] = ()
     jitter: JitterPlan = JitterPlan()  # from the command, and not from case.yml
+    from_source: tuple[str, ...] = ()  # from a diagnosis: Python packages to build, even where they have a wheel
     upgrade: Upgrade | None = None  # an experiment of `explain`
 
     def with_seeds(self, *seeds: int) -> "Case":

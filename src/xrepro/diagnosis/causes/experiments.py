@@ -16,6 +16,7 @@ from xrepro.engine.schedule import run_tasks
 from xrepro.engine.trials import ObservedFailure, Trial, Trials
 from xrepro.errors import UsageError
 from xrepro.languages.contract import Language
+from xrepro.model.case import Case
 from xrepro.model.cell import Cell
 from xrepro.model.explanation import Experiment
 from xrepro.model.failure import Match
@@ -136,6 +137,14 @@ class Experiments:
         self._done[cell] = trial
         self.folder.record(result)
         self.done[cell] = self._announced(name_of(changes), cell, trial, result.rerun)
+
+    def match_of(self, task: Task) -> Match:
+        """For a variant of the case, which is not recorded."""
+        assert self.observed
+        return self._try(task, self.observed, self.observed.runs_to_clear(LIKELY)).match
+
+    def go_on_with(self, case: Case) -> None:
+        self.case, self._sources = case, None
 
     def again(self, cell: Cell, runs: int) -> Trial:
         """Repeats an experiment as a control, which a spent budget does not stop."""

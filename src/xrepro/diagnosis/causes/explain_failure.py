@@ -13,6 +13,7 @@ from xrepro.diagnosis.causes.factors import factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.locations import LineSearch
 from xrepro.diagnosis.causes.newer_release import newer_release
+from xrepro.diagnosis.causes.prebuilt import build_from_source
 from xrepro.diagnosis.causes.remedies import remedy
 from xrepro.diagnosis.causes.short_timeout import ShortTimeout
 from xrepro.diagnosis.causes.timing import Timing
@@ -43,7 +44,8 @@ def explain_failure(
         else:
             experiments.record((), Trial("same", result))
             found = replace(found, signature=observed.failure.signature, reproduced=not result.checker)
-            causes = find_causes(failing := FailingCell(experiments))
+            build_from_source(failing := FailingCell(experiments))
+            causes = find_causes(failing)
             checked = control(experiments, causes)
             if checked == "untried":
                 causes = [replace(each, confirmed=False) for each in causes]

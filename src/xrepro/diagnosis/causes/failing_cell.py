@@ -9,6 +9,7 @@ from xrepro.diagnosis.causes.changes import Changes
 from xrepro.diagnosis.causes.conclusion import Basis, Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY, Experiments
 from xrepro.diagnosis.causes.factors import Factor, Stage, factor_table, facts_of
+from xrepro.diagnosis.lines.by_language import WAYS
 from xrepro.diagnosis.lines.clue import Contrast
 from xrepro.model.cell import Cell
 from xrepro.model.platform import ALL_RULES, switch_of
@@ -71,7 +72,17 @@ class FailingCell:
     def _can_test(self, factor: Factor) -> bool:
         """Most changes are flags of the C compiler, which other languages ignore."""
         changes = list(filter(None, (factor.cure, factor.provoke, factor.checker)))
-        return not changes or any(self.experiments.has_meaning((*self.base, change)) for change in changes)
+        meant = ((*self.base, change) for change in changes if not self._changes_nothing(change))
+        return not changes or any(map(self.experiments.has_meaning, meant))
+
+    def _changes_nothing(self, change: str) -> bool:
+        """As a C flag does where all that the cell has built is Python."""
+        experiments = self.experiments
+        if not WAYS[experiments.language.title].interpreted or self.result.outcome == "build-failed":
+            return False
+        added = (trait for trait in experiments.cell((*self.base, change)).traits if trait not in self.cell.traits)
+        is_flag = any(trait.cflags and not trait.links_code for trait in added)
+        return is_flag and not experiments.sources.has_compiled_code
 
     def cure(self, *factors: Factor) -> Changes:
         return (*self.base, *(factor.cure for factor in factors))

@@ -6,10 +6,13 @@ from itertools import groupby
 from pathlib import Path
 
 from xrepro.diagnosis.lines.line_tables import code_lines, compiled_lines, own_files
+from xrepro.diagnosis.lines.python_values.runs import record_whole_runs
+from xrepro.diagnosis.lines.python_values.unreached import unreached
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.engine.builder import Builder
 from xrepro.errors import InfrastructureError
 from xrepro.hosts.contract import Share
+from xrepro.languages.python.language import PYTHON
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
 from xrepro.operating_systems.macmodel.code_log import addresses_run, logging_variables
@@ -24,7 +27,31 @@ def never_run(builder: Builder, case: Case, mac: Cell, linux: Cell) -> tuple[str
     prepared = builder.prepare_cell(mac, case)
     built = builder.build(prepared.environment, case)
     sources = Sources(built.trees, built.dependencies)
-    debug_files = DebugFiles(builder.cache, prepared.runner, built.trees)
+    reproducer = Reproducer(builder.cache, prepared.environment, prepared.supervisor, case, built, builder.budget)
+    ways = (_compiled, _python) if builder.language(mac, case) is PYTHON else (_compiled,)
+    return tuple(lines for way in ways for lines in way(builder, reproducer, linux, sources))
+
+
+def _python(builder: Builder, mac: Reproducer, linux: Cell, sources: Sources) -> tuple[str, ...]:
+    """Python builds everything, so code counts as the Mac's own if it is in a block that only the Mac's run enters."""
+    prepared = builder.prepare_cell(linux, mac.case)
+    try:
+        built = builder.build(prepared.environment, mac.case)
+    except BuildFailed as failure:
+        raise InfrastructureError("it does not build on Linux, which its Python is compared with") from failure
+    other = replace(mac, environment=prepared.environment, supervisor=prepared.supervisor, built=built)
+    here, there = record_whole_runs(mac, other)
+    if not (here and there) or here.is_cut or there.is_cut:
+        raise InfrastructureError("the runs that record Python's lines did not both pass, or were too long")
+    own = {place: tree for place, tree in mac.built.trees.items() if place not in mac.built.dependencies}
+    found = unreached(here, there, own)
+    lines = {line: is_left for path, number, is_left in found if (line := sources.line(path, number))}
+    return tuple(_stretches(lines, {line for line in lines if lines[line]}))
+
+
+def _compiled(builder: Builder, reproducer: Reproducer, linux: Cell, sources: Sources) -> tuple[str, ...]:
+    built, case, environment = reproducer.built, reproducer.case, reproducer.environment
+    debug_files = DebugFiles(builder.cache, environment.runner, built.trees)
     code = [
         (program.name, line, addresses)
         for program in own_files(built)
@@ -34,10 +61,9 @@ def never_run(builder: Builder, case: Case, mac: Cell, linux: Cell) -> tuple[str
     built_lines = {line for _, line, _ in code}
     if not (left := built_lines and built_lines - _on_linux(builder, case, linux)):
         return ()
-    out = prepared.environment.place(Share("out", Path(), "write", built.shares[built.folder].key))
+    out = environment.place(Share("out", Path(), "write", built.shares[built.folder].key))
     logged = replace(built, env=built.env | logging_variables(f"{out}/logs"))
-    reproducer = Reproducer(builder.cache, prepared.environment, prepared.supervisor, case, logged, builder.budget)
-    with reproducer.run_once("none") as seen:
+    with replace(reproducer, built=logged).run_once("none") as seen:
         ran = addresses_run(seen.folder / "logs")
         if seen.end.code != 0 or not any(ran.values()):
             raise InfrastructureError("the run that logs each instruction did not pass")

@@ -235,6 +235,11 @@ def notes(experiments: Experiments, short: ShortTimeout | None, checked: Control
             f"at native speed, since the case takes {short.sound.seconds:.2f} s on {short.sound.cell}. "
             "If it is only slow in the failing cell, give --timeout."
         )
+    if names := experiments.case.from_source:
+        yield (
+            f"The experiments built {' and '.join(names)} from source, and the failure is the same as with the wheel. "
+            f"To repeat them, add `--no-binary {','.join(names)}` to a requirements.txt in the case's folder."
+        )
     if (observed := experiments.observed) and observed.is_flaky:
         yield (
             f"The failure is flaky: it showed in {observed.count} of {observed.runs} runs. "

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from xrepro.controller.file_trees import inside, regular_files
+from xrepro.languages.python.installed import compiled_package, with_small_extensions
 from xrepro.languages.table import LANGUAGES
 from xrepro.model.package import Package
 from xrepro.model.suffixes import HEADERS, SOURCES
@@ -98,8 +99,18 @@ class Sources:
     @property
     def has_compiled_code(self) -> bool:
         """Whether a Python case has sources in another language, or a dependency's extension was built for it."""
-        wheels = (wheel.name for place in self._dependencies for wheel in self._trees[place].glob("*.whl"))
-        return bool(self._sources) or any(not name.endswith("-any.whl") for name in wheels)
+        return bool(self._sources or self.compiled_packages)
+
+    @property
+    def prebuilt_packages(self) -> list[Package]:
+        """The Python packages whose extensions came in a downloaded wheel, and are small enough to build."""
+        trees = (self._trees[place] for place in self._dependencies if "build-packages" not in place)
+        return [each for tree in trees for each in with_small_extensions(tree) if each not in self.compiled_packages]
+
+    @cached_property
+    def compiled_packages(self) -> list[Package]:
+        """The Python packages whose extensions the cell has built."""
+        return [package for place in self._dependencies if (package := compiled_package(self._trees[place]))]
 
     def _file(self, path: str | None) -> _File | None:
         for number, (place, tree) in enumerate(self._trees.items()):

@@ -30,6 +30,8 @@ def build_variant(
     if contrast.is_late():
         raise NoClues("the time budget was spent")
     builder, case = contrast.builder, contrast.case
+    if trait:  # which cannot reach into a wheel that the other cell only downloads
+        case = replace(case, from_source=tuple(package.name for package in contrast.sources.compiled_packages))
     try:
         prepared = builder.prepare_cell(replace(cell, traits=(*cell.traits, trait)) if trait else cell, case)
         environment = adapt(prepared.environment)

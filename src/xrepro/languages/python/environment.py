@@ -30,8 +30,6 @@ from xrepro.toolchains.demands import Demand, require
 
 def make_environment(source: Path | None, steps: Steps) -> Dependencies:
     is_package = bool(source and package_file(source))
-    if steps.cell.sanitizers and not (is_package or steps.case.project):
-        raise Unavailable("impossible", f"{steps.cell.id} checks compiled code, and this Python case builds none")
     packages = PythonPackages(steps)
     packages.shares = _bytecode(packages)
     shares, env = list(packages.shares), dict(packages.env)
@@ -41,6 +39,10 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
         shares, env, install = [*shares, *project.shares], {**env, **project.env}, project.set_up
     elif wanted:
         others = [_install(packages, _with_builds(requirements.Wishes(wanted), steps))]
+    wheels = packages.built.get("packages", [])
+    may_compile = is_package or steps.case.project or any(installed.compiled_package(each.path) for each in wheels)
+    if steps.cell.sanitizers and not may_compile:
+        raise Unavailable("impossible", f"{steps.cell.id} checks compiled code, and this Python case builds none")
     interpreter = packages.python.executable
     if linked := _linked_interpreter(packages):
         shares.append(linked)
@@ -56,7 +58,7 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
     set_up = f'rm -rf "$VIRTUAL_ENV"; xrepro-venv "$VIRTUAL_ENV" {shlex.join([interpreter, *map(steps.place, others)])}'
     upgrade = steps.case.upgrade
     upgraded_to = installed.version_of(upgrade.package.name, others[0].path) if upgrade and others else None
-    shares += [*others, *packages.built.get("packages", ())]
+    shares += [*others, *wheels]
     return Dependencies(tuple(shares), env, set_up + install, upgraded_to=upgraded_to)
 
 
@@ -118,7 +120,8 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
 
 
 def _with_builds(wishes: requirements.Wishes, steps: Steps) -> requirements.Wishes:
-    return replace(wishes, from_source=[*wishes.from_source, *requirements.from_source(steps.case.path)])
+    case = steps.case
+    return replace(wishes, from_source=[*wishes.from_source, *requirements.from_source(case.path), *case.from_source])
 
 
 def _of_case(packages: PythonPackages) -> list[str]:

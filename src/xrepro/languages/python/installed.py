@@ -2,14 +2,16 @@
 
 import csv
 import re
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 
-from xrepro.controller.file_trees import read_tail
+from xrepro.controller.file_trees import inside, read_tail
 from xrepro.languages.dependencies import PackageFile
 from xrepro.model.package import Package
 
 WHEEL_SOURCE = "sdist"  # the folder that pip leaves one in, and the one beside a wheel that it was built in
+_SMALL = 4 << 20
 _INSTALLED = re.compile(r"(lib/python[\d.]+/site-packages)/(.+)")
 
 
@@ -33,6 +35,22 @@ def packages_in(environment: Path) -> list[Package]:
 
 def version_of(name: str, environment: Path) -> str | None:
     return next((package.version for package in packages_in(environment) if package.name == name), None)
+
+
+def compiled_package(tree: Path) -> Package | None:
+    """For the folder of a wheel that was built here, unless it is pure Python."""
+    names = (wheel.stem.split("-") for wheel in tree.glob("*-*-*.whl"))
+    return next((_package(*parts) for parts in names if parts[-1] != "any"), None)
+
+
+def with_small_extensions(environment: Path) -> list[Package]:
+    """The packages whose compiled code would take little time to build, as NumPy's would not."""
+    sizes = Counter[Package]()
+    for site in environment.glob("lib/python*/site-packages"):
+        for name, package in _owners(site).items():
+            if re.search(r"\.so(\.|$)", name) and (file := inside(site, name)):
+                sizes[package] += file.stat().st_size
+    return [package for package, size in sizes.items() if size <= _SMALL]
 
 
 @lru_cache(maxsize=8)

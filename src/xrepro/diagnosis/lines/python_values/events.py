@@ -22,7 +22,7 @@ class Site(NamedTuple):
     """An expression. Its marks say what it is, and what becomes of its value.
 
     It is a `r`ead, of a `v`ariable or of something `i`mported, a `c`all, or a `s`tore into an object. Its value decides
-    a `b`ranch, is `h`anded to a caller, or is `a`dded to what it binds. For an exception, `c` says that it may be caught.
+    a `b`ranch, is `h`anded to a caller, or is `a`dded to what it binds. For an exception, `c` marks a handler.
     """
 
     id: tuple[str, str]  # the same in every run

@@ -24,7 +24,8 @@ def python_clues(flow: Flow, sources: Sources, suspects: str, *, has_crashed: bo
     ends = [flow.unfinished()] if has_crashed else [flow.escapes, failed_checks, flow.unfinished(), printed, last]
     paths = next(filter(None, map(_paths_to, ends)), [])[:_MOST_ORIGINS]
     places = [(path, place) for path in paths for place in _places(path, suspects)]
-    for path, (step, evidence) in places + [(path, place) for path in paths[:1] for place in _uses(path, sources)]:
+    places += [(path, place) for path in paths[:1] for place in _uses(path, sources)]
+    for path, (step, evidence) in places:
         if line := sources.line(step.event.site.path, step.event.line):
             value, twin = (_CHECKSUM.sub("...", text) for text in (evidence.value, evidence.twin))
             shown = evidence._replace(value=value, twin=twin) if value != twin else evidence

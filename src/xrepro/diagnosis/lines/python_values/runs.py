@@ -49,6 +49,13 @@ def compare_python_values(contrast: Contrast, suspects: str) -> list[Clue]:
     return list(python_clues(Flow(failed, first, again or first), contrast.sources, suspects, has_crashed=has_crashed))
 
 
+def record_whole_runs(*reproducers: Reproducer) -> list[Recording | None]:
+    """None for one that does not pass."""
+    with reproducers[0].cache.scratch() as folder:
+        runs = _Runs(folder.resolve())
+        return [runs.record(each, (), each.case.timeout + _PASSING_SECONDS, must_pass=True) for each in reproducers]
+
+
 class _Runs:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
