@@ -20,6 +20,27 @@ ONLY_ON_A_MAC = """
     folders = {"linux": ".config"}
     print(folders["mac"] if sys.platform == "darwin" else folders["linux"])
     """
+PARTLY_RUN = """
+    import sys
+
+    def unused():
+        return sys.argv
+
+    if sys.platform == "darwin":
+        def folder(name):
+            if name.startswith("/"):
+                name = name[1:]
+                print(name)
+            return "Library/" + name
+
+        def trash():
+            return folder(".Trash")
+    else:
+        def folder(name):
+            return ".config/" + name
+
+    print(folder("app"))
+    """
 TWO_FILES = """
     import pathlib, tempfile
 
@@ -105,6 +126,14 @@ def test_diagnose_names_the_python_line(tmp_path, program, factor, line):
     found = json.loads((tmp_path / "found/explanation.json").read_text())
     assert [cause["factor"] for cause in found["causes"]] == [factor], done.stdout
     assert (found["locations"][0]["file"], found["locations"][0]["line"]) == ("bug.py", line), done.stdout
+
+
+@pytest.mark.slow
+def test_diagnose_lists_the_python_for_a_mac_that_never_ran(tmp_path):
+    cells.write(tmp_path, {"fine.py": PARTLY_RUN})
+    done = cells.xrepro("diagnose", "fine.py", "--like", "m1", "--out", "found", cwd=tmp_path)
+    found = json.loads((tmp_path / "found/explanation.json").read_text())
+    assert found["never_run"] == ["fine.py:9-10", "fine.py:14"], done.stdout
 
 
 @pytest.mark.slow

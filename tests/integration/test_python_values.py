@@ -1,9 +1,10 @@
 """Python's values, compared between real cells. Each program is one kind of fault, and marks the line to name first."""
 
+import json
 from dataclasses import replace
 
 import pytest
-from cells import NATIVE, REPOSITORY, write
+from cells import NATIVE, REPOSITORY, cell, write, xrepro
 
 from xrepro.config import parse_cell, single_file_matrix
 from xrepro.controller.cache import Cache
@@ -16,6 +17,41 @@ pytestmark = pytest.mark.skipif(NATIVE != "x86_64", reason="the right answers ar
 SYSTEMS = {"i386": "debian13", "s390x": "debian12"}  # with Python 3.13 and 3.11
 QUICK = ("among_noise", "swallowed_error")
 TESTS = {"in_a_test": (("in_a_test.py", "test_header"),)}
+S390X = "debian12-s390x-gcc-debug"
+PURE_PROJECT = {
+    "pyproject.toml": '[project]\nname = "frames"\nversion = "1"\n[tool.pytest.ini_options]\n',
+    "src/frames/__init__.py": """
+        import struct
+
+        HEADER = struct.calcsize("Ll")
+
+        def body(frame):
+            return frame[HEADER:]
+    """,
+    "tests/test_frames.py": """
+        import pytest
+        from frames import body
+
+        @pytest.mark.parametrize("text", [b"", b"hi"])
+        def test_body(text):
+            assert body(bytes(16) + text) == text
+    """,
+}
+WITH_EXTENSION = {
+    "setup.py": 'from setuptools import *\nsetup(name="delta", ext_modules=[Extension("delta", ["delta.c"])])',
+    "delta.c": """
+        #include <Python.h>
+
+        static PyObject *delta(PyObject *module, PyObject *bytes) {
+            char first = PyBytes_AsString(bytes)[0];
+            return PyLong_FromLong(first);
+        }
+        static PyMethodDef methods[] = {{"delta", delta, METH_O}, {0}};
+        static PyModuleDef module = {PyModuleDef_HEAD_INIT, "delta", 0, 0, methods};
+        PyMODINIT_FUNC PyInit_delta(void) { return PyModule_Create(&module); }
+    """,
+    "tests/test_delta.py": "import delta, pytest\ndef test_back(): assert delta.delta(bytes([255])) == -1",
+}
 
 
 def clues(program, arch):
@@ -61,3 +97,69 @@ def test_a_failure_that_the_recorder_hides_gives_a_reason(tmp_path):
     write(tmp_path, {"shy.py": hides})
     with pytest.raises(NoClues, match="while its values are recorded, it passes on i386"):
         clues(tmp_path / "shy.py", "i386")
+
+
+def diagnose(folder, *arguments):
+    done = xrepro("diagnose", *arguments, "--out", "found", cwd=folder)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return json.loads((folder / "found/explanation.json").read_text())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("release", "check", "failing", "factor", "file", "text"),
+    [
+        (
+            "dpkt==1.9.4",
+            "import dpkt; assert dpkt.in_cksum(b'abc') == 15261",
+            S390X,
+            "byte-order",
+            "dpkt/dpkt.py",
+            "array",
+        ),
+        # Only the cell that passes has a wheel of this one, and both have a wheel of the next.
+        (
+            "mmh3==3.1.0",
+            "import mmh3; assert mmh3.hash('hello world') == 1586663183",
+            S390X,
+            "byte-order",
+            "MurmurHash3.cpp",
+            "p[i]",
+        ),
+        (
+            "lru-dict==1.3.0",
+            "import lru; lru.LRU(2**33)",
+            "debian12-i386-gcc-debug",
+            "word-size",
+            "src/lru/_lru.c",
+            "PyArg_Parse",
+        ),
+    ],
+    ids=["python", "extension", "prebuilt"],
+)
+def test_diagnose_looks_inside_a_dependency(tmp_path, release, check, failing, factor, file, text):
+    write(tmp_path, {"bug.py": f'# /// script\n# dependencies = ["{release}"]\n# ///\n{check}\n'})
+    found = diagnose(tmp_path, "bug.py", "--cell", failing)
+    first = found["locations"][0]
+    assert [cause["factor"] for cause in found["causes"]] == [factor]
+    assert (first["file"], "==".join(first["package"].values())) == (file, release)
+    assert text in first["source"][str(first["line"])]
+    assert found["locations"][-1]["file"] == "bug.py"
+
+
+@pytest.mark.slow
+def test_a_flag_finds_the_function_in_a_projects_extension(tmp_path):
+    found = diagnose(write(tmp_path, WITH_EXTENSION), ".", "--cell", cell("arm64"))
+    assert [(cause["factor"], cause["confirmed"]) for cause in found["causes"]] == [("char-signedness", True)]
+    first = found["locations"][0]
+    assert (first["file"], first["function"], first["confirmed"]) == ("delta.c", "delta", True)
+
+
+@pytest.mark.slow
+def test_a_projects_failed_test_leads_to_its_line(tmp_path):
+    found = diagnose(write(tmp_path, PURE_PROJECT), ".", "--cell", cell("i386"))
+    assert [cause["factor"] for cause in found["causes"]] == ["word-size"]
+    first = found["locations"][0]
+    assert (first["file"].removeprefix("src/"), first["line"]) == ("frames/__init__.py", 3)
+    assert not [note for note in found["notes"] if "could not" in note]
+    assert not [each["name"] for each in found["experiments"] if "wrapv" in each["name"]]  # nothing is compiled

@@ -63,7 +63,7 @@ class Recording:
         for row in rows:
             with suppress(ValueError, KeyError):  # the program could have written anything
                 match row.rstrip("\n").split("\t"):
-                    case ["V", site, call, address, marks, text]:
+                    case ["V", site, call, address, marks, text] if call != "0":
                         at = sites[site]
                         held = (int(address), "p" if "m" in marks else text) if "m" in marks or "p" in marks else None
                         key = self._key(calls[call], at.id)
@@ -73,7 +73,7 @@ class Recording:
                         is_import = at.function == "<module>"  # which happens once, wherever it is needed first
                         calls[call] = key = self._key(at.id) if is_import else self._key(calls[caller], at.id, line)
                         self.events.append(Event("E", key, at, at.line, key, calls[caller]))
-                    case ["X", site, call, address, line, text]:
+                    case ["X", site, call, address, line, text] if call != "0":
                         at, held = sites[site], (int(address), text)
                         key = self._key(calls[call], at.id, line)
                         self.events.append(Event("X", key, at, int(line), calls[call], 0, text, "", held))
