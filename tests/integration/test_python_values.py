@@ -160,6 +160,6 @@ def test_a_projects_failed_test_leads_to_its_line(tmp_path):
     found = diagnose(write(tmp_path, PURE_PROJECT), ".", "--cell", cell("i386"))
     assert [cause["factor"] for cause in found["causes"]] == ["word-size"]
     first = found["locations"][0]
-    assert (first["file"].removeprefix("src/"), first["line"]) == ("frames/__init__.py", 3)
+    assert (first["file"], first["line"]) == ("src/frames/__init__.py", 3)
     assert not [note for note in found["notes"] if "could not" in note]
     assert not [each["name"] for each in found["experiments"] if "wrapv" in each["name"]]  # nothing is compiled

@@ -5,6 +5,7 @@ from dataclasses import replace
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.lines.clue import NoClues, PythonValue
 from xrepro.diagnosis.lines.python_values.runs import compare_python_values
+from xrepro.languages.python.language import PYTHON
 from xrepro.model.matrix import Task
 
 _MOST_PACKAGES = 3
@@ -13,7 +14,8 @@ _MOST_PACKAGES = 3
 def build_from_source(failing: FailingCell) -> None:
     """For all later experiments, provided that the case then fails as it did."""
     experiments, result = failing.experiments, failing.result
-    if result.outcome == "build-failed" or result.checker or failing.cell.target.is_apple or not experiments.observed:
+    has_wheels = experiments.language is PYTHON and not failing.cell.target.is_apple
+    if not has_wheels or result.outcome == "build-failed" or result.checker:
         return
     names = tuple(package.name for package in experiments.sources.prebuilt_packages)
     if 0 < len(names) <= _MOST_PACKAGES and (result.outcome == "crash" or _starts_in_an_extension(failing)):

@@ -19,6 +19,7 @@ _LINE_LENGTH = 200
 _LARGEST = 32 << 20
 _SUFFIXES = (*SOURCES, *HEADERS, ".rs", ".go", ".pyx")
 _SYSTEM = ("/usr/", "/rustc/", "/rust/deps/")
+_IN_ENVIRONMENT = re.compile(r"\.venv/lib/python[\d.]+/site-packages/(.+)")
 _DIRECTIVE = re.compile(r'\s*#\s*line\s+(\d+)\s+"([^"]+)"')
 
 
@@ -118,9 +119,18 @@ class Sources:
                 for language in LANGUAGES.values():
                     if found := language.builds.package_file(tree, name):
                         return _File(found.path, found.package, copy)
+                if installed := _IN_ENVIRONMENT.fullmatch(name):
+                    return self._file(self._original(installed[1], copy)) or _File(installed[1], None, copy)
                 if place not in self._dependencies:
                     return _File(name.partition("/")[2] if number else name, None, copy)  # less src/ or build/
         return None
+
+    def _original(self, name: str, copy: Path) -> str | None:
+        """The project's file that pip has installed under this name."""
+        alike = (path for path in self._files if path.endswith(f"/{name}") and "/.venv/" not in path)
+        return min(
+            (path for path in alike if self._files[path].read_bytes() == copy.read_bytes()), key=len, default=None
+        )
 
     def _find(self, path: str) -> str | None:
         if path in self._files or path.startswith(self._dependencies):
