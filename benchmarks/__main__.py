@@ -10,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import (
     builds,
+    commands,
     compilers,
     first_run,
     go,
@@ -52,6 +53,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row | Score]]] = {
     "compilers": compilers.compilers,
     "parallel": builds.parallel,
     "rerun": reruns.rerun,
+    "commands": commands.commands,
     "repeat": reruns.repeat,
     "jitter": jitter.jitter,
     "jitter-rates": jitter.jitter_rates,
@@ -76,7 +78,7 @@ def main() -> None:
         parser.error(f"there is no benchmark {unknown[0]}. There are: {', '.join(BENCHMARKS)}")
     if asked.rounds < 1:
         parser.error("--rounds must be at least 1")
-    # Or each start would compile all that pip has not, which is far more of this version than of 0.2.0.
+    # Or each start would compile all that pip has not.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print(_hardware(), end="\n\n")
     _line(["Name", "Work", "xrepro", "Baseline", "Its figure", "Ratio", "Target"])

@@ -17,10 +17,10 @@ Samples = Sequence[float]
 class Row:
     work: str
     ours: Samples
-    against: str
-    theirs: Samples
-    kind: Literal["times", "faster", "seconds more"]
-    target: float
+    against: str = ""  # what a user would use instead, if there is anything
+    theirs: Samples = ()
+    kind: Literal["times", "faster", "seconds more"] = "times"
+    target: float | None = None
     unit: str = "s"
 
     @property
@@ -28,15 +28,15 @@ class Row:
         ours, theirs = median(self.ours), median(self.theirs)
         return {"times": ours / theirs, "faster": theirs / ours, "seconds more": ours - theirs}[self.kind]
 
-    @property
-    def met(self) -> bool:
-        return self.figure >= self.target if self.kind == "faster" else self.figure <= self.target
-
     def cells(self) -> list[str]:
+        if not self.theirs:
+            return [self.work, self._shown(self.ours), "", "", "", ""]
         suffix = {"times": "\u00d7", "faster": "\u00d7 faster", "seconds more": " s more"}[self.kind]
-        bound = "at least" if self.kind == "faster" else "at most"
-        target = f"{bound} {self.target:g}{suffix}" + ("" if self.met else ": **missed**")
-        ratio = f"{self.figure:.2f}{suffix}"
+        ratio, target = f"{self.figure:.2f}{suffix}", ""
+        if self.target is not None:
+            is_met = self.figure >= self.target if self.kind == "faster" else self.figure <= self.target
+            bound = "at least" if self.kind == "faster" else "at most"
+            target = f"{bound} {self.target:g}{suffix}" + ("" if is_met else ": **missed**")
         return [self.work, self._shown(self.ours), self.against, self._shown(self.theirs), ratio, target]
 
     def _shown(self, samples: Samples) -> str:

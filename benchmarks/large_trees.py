@@ -6,11 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.figures import Row, cost_of, in_turns
-from benchmarks.project import ARM64, Project, released_code
+from benchmarks.plain import Plain
+from benchmarks.project import ARM64, Project
 from xrepro.controller.cache import Cache
-from xrepro.controller.file_trees import remove_tree
+from xrepro.controller.file_trees import copy_tree, remove_tree
 
-_WITH_CCACHE = "458a0e92d38cc68a2c20448cd82fb63eb1797f77"  # 0.3.0
 _TREES = ((4_000, 2_000), (50_000, 20))  # files, and those of them that are compiled
 _MAKEFILE = """\
 demo: $(patsubst %.c,%.o,$(wildcard c/*.c))
@@ -24,15 +24,16 @@ _COMMIT = (
 
 
 def large(folder: Path, rounds: int) -> Iterator[Row]:
-    mark, earlier = uuid.uuid4().hex, released_code(folder, _WITH_CCACHE)
+    mark, plain = uuid.uuid4().hex, Plain(ARM64)
     try:
         for files, units in _TREES:
             now = _tree(folder / str(files), files, units, mark)
-            edits = [partial(_edit, project) for project in (now, Project(now.folder, earlier))]
+            copy_tree(now.folder / "source", own := folder / f"{files}-own")
+            edits = [partial(_edit, now), partial(plain.run, 'touch c/main.c; make -j"$XREPRO_JOBS" CC="$CC"', own)]
             in_turns(1, *edits)
             ours, theirs = in_turns(rounds, *edits)
             work = f"an edit in a checkout of {files:,} files, {units:,} compiled"
-            yield Row(work, ours, "xrepro 0.3.0", theirs, "times", 1)
+            yield Row(work, ours, "incremental `make`", theirs)
     finally:  # they take gigabytes
         for pattern, depth in ((f"sources/*/tree/{mark}", 1), (f"builds/*/tree/src/{mark}", 2)):
             for found in list(Cache().root.glob(pattern)):

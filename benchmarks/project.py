@@ -15,13 +15,11 @@ ARM64 = "debian13-arm64-gcc-debug"
 PASSES = "int main(void) { return 0; }\n"
 CRASHES = "int main(void) { return *(volatile int *)0; }\n"
 CHECKOUT = Path(__file__).parents[1]
-RELEASE = "2701a8a4f8bd52c98a8c624546e4737caa738003"  # 0.2.0
 
 
 @dataclass(frozen=True)
 class Project:
     folder: Path
-    code: Path | None = None  # the src/ of another version of xrepro, to run in place of this one
 
     def write(self, files: Mapping[str, str]) -> "Project":
         for name, text in files.items():
@@ -44,8 +42,6 @@ class Project:
     ) -> Cost:
         """Of the whole command, which must have had that outcome and have built, or not, as said."""
         env = {"XREPRO_CACHE": str(cache)} if cache else {}
-        if self.code:
-            env["PYTHONPATH"] = str(self.code)
         cost = cost_of([XREPRO, command, *arguments], cwd=self.folder, env=env, status=int(outcome != "pass"))
         if not self.results():
             raise SystemExit("the benchmark ran nothing")
@@ -58,14 +54,6 @@ class Project:
     def results(self) -> list[dict[str, Any]]:
         results: list[dict[str, Any]] = json.loads((self.folder / "reports/latest/results.json").read_text())["results"]
         return results
-
-
-def released_code(folder: Path, commit: str = RELEASE) -> Path:
-    """The src/ of that release, unpacked in `folder`. Both it and this version's get their bytecode."""
-    cost_of(["git", "archive", "--output", folder / "release.tar", commit, "src"], cwd=CHECKOUT)
-    cost_of(["tar", "-xf", "release.tar"], cwd=folder)
-    cost_of([sys.executable, "-m", "compileall", "-q", "src", CHECKOUT / "src"], cwd=folder)
-    return folder / "src"
 
 
 def never_seen() -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.figures import Row, cost_of, in_turns
 from benchmarks.plain import Plain
-from benchmarks.project import ARM64, CRASHES, PASSES, Project, never_seen, released_code
+from benchmarks.project import ARM64, CRASHES, PASSES, Project, never_seen
 from xrepro.config import load_matrix, parse_cell
 from xrepro.controller.cache import Cache
 from xrepro.hosts.contract import Job, Needs
@@ -26,12 +26,14 @@ _MORE_CASES = 6
 
 
 def rerun(folder: Path, rounds: int) -> Iterator[Row]:
-    projects = (Project(folder / "now").write(_CASES), Project(folder / "then", released_code(folder)).write(_CASES))
+    project, plain = Project(folder).write(_CASES), Plain(ARM64)
     for work, case, outcome in (("a passing case", "passes", "pass"), ("a crashing case", "crashes", "crash")):
-        runs = [partial(project.run, ARM64, "--case", case, outcome=outcome) for project in projects]
-        in_turns(1, *runs)
-        ours, theirs = in_turns(7 * rounds, *(partial(run, cached=True) for run in runs))
-        yield Row(f"rerun {work}", ours, "xrepro 0.2.0", theirs, "times", 1.6)
+        run = partial(project.run, ARM64, "--case", case, outcome=outcome)
+        run()
+        plain.run(f"$CC $CFLAGS repro/{case}.c -o {case}", folder)
+        bare = partial(plain.run, f"ulimit -c 0; ./{case} || :", folder)
+        ours, theirs = in_turns(7 * rounds, partial(run, cached=True), bare)
+        yield Row(f"rerun {work}", ours, "QEMU alone, with no report or stack", theirs, "seconds more")
 
 
 def repeat(folder: Path, rounds: int) -> Iterator[Row]:

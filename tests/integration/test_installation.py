@@ -20,6 +20,8 @@ FOREIGN = cells.cell("x86_64" if cells.NATIVE == "arm64" else "arm64")
 PROJECT = {
     "Makefile": "null: null.c\ncheck:\n\t./null\n",
     "null.c": "static int read_it(int *p) { return *p; }\nint main(void) { return read_it(0); }\n",
+    "deep.c": "#include <pthread.h>\nvoid *work(void *p) { volatile char big[1 << 20] = {1}; return p; }\n"
+    "int main(void) { pthread_t t; pthread_create(&t, 0, work, 0); return pthread_join(t, 0); }\n",
     "sign.c": "#include <assert.h>\nint main(void) {\n    char end = -1;\n    assert(end == -1);\n}\n",
 }
 
@@ -69,6 +71,9 @@ def install_and_use(requirement, cell):
 
         found = json.loads(xrepro("diagnose", "sign.c", "--cell", f"{cell}-uchar", "--json"))
         assert (found["causes"][0]["factor"], found["locations"][0]["file"]) == ("char-signedness", "sign.c")
+
+        found = json.loads(xrepro("diagnose", "deep.c", "--like", "m1", "--json"))
+        assert (found["causes"][0]["factor"], found["locations"][0]["file"]) == ("thread-stack", "deep.c")
 
         assert "xrepro-nightly.yml" in xrepro("ci", "github", "--install", "https://example.org/xrepro.git")
         assert "localhost: List the installed packages" in xrepro("provision", LOCAL, "--check")
