@@ -65,7 +65,11 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row | Score]]] = {
     "first": first_run.first_backtrace,
     "make-run": first_run.make_run,
     "architecture": set_up.second_architecture,
-    "diagnosis": scores.diagnosis,
+    "real-bugs": scores.real_bugs,
+    "held-out-bugs": scores.held_out_bugs,
+    "small-bugs": scores.small_programs,
+    "planted-bugs": scores.planted,
+    "blameless": scores.blameless,
 }
 
 

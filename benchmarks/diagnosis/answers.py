@@ -13,7 +13,7 @@ from benchmarks.project import XREPRO
 
 @dataclass(frozen=True)
 class Truth:
-    factor: str
+    factors: Sequence[str]  # any of them is right
     file: str
     lines: Collection[int]  # none, if the program is right
 
@@ -21,11 +21,15 @@ class Truth:
 @dataclass(frozen=True)
 class Answer:
     factors: list[str]
+    confirmed: list[str]
     places: list[tuple[str, int]]
     seconds: float
 
     def has_factor(self, truth: Truth) -> bool:
-        return self.factors[:1] == [truth.factor]
+        return any(factor in truth.factors for factor in self.factors[:1])
+
+    def confirms_nothing_wrong(self, truth: Truth) -> bool:
+        return all(factor in truth.factors for factor in self.confirmed)
 
     def has_line(self, truth: Truth, among: int) -> bool:
         if not truth.lines:
@@ -42,6 +46,7 @@ def ask(name: str, arguments: Sequence[str | Path], folder: Path, truth: Truth |
         raise SystemExit(f"{name} gave status {done.returncode}:\n{done.stderr[-3000:]}")
     found = json.loads(done.stdout)
     places = [(each["file"], each["line"]) for each in found["locations"]]
-    answer = Answer([cause["factor"] for cause in found["causes"]], places, seconds)
-    print(f"{name}: {answer.factors} {places} in {seconds:.0f} s; the truth is {truth}", file=sys.stderr, flush=True)
+    confirmed = [cause["factor"] for cause in found["causes"] if cause["confirmed"]]
+    answer = Answer([cause["factor"] for cause in found["causes"]], confirmed, places, seconds)
+    print(f"{name}: {answer}; the truth is {truth}", file=sys.stderr, flush=True)
     return answer

@@ -122,7 +122,7 @@ class _Garden:
             outcomes = (_outcome(project, cell) for cell in (fault.cell, _HOME))
             if next(outcomes) in ("fail", "crash", "hang") and next(outcomes) == "pass":
                 name = f"{self._subject.package} {file}:{line}"
-                return Planted(name, project, fault.cell, Truth(fault.factor, file, [line]))
+                return Planted(name, project, fault.cell, Truth([fault.factor], file, [line]))
         return None
 
     def _watch(self) -> tuple[str, dict[tuple[str, int], tuple[int, int]]]:

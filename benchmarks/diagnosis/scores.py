@@ -5,7 +5,8 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.diagnosis.answers import Answer, Truth, ask
@@ -14,26 +15,47 @@ from benchmarks.figures import Row, Score
 
 _REPOSITORY = Path(__file__).parents[2]
 _PROGRAMS = _REPOSITORY / "tests/programs"
-_PLANTED = 20
+_PLANTED, _BLAMELESS = 20, 200
+_STARTS = ("--like m1", "--cell debian13-x86_64-gcc-debug", "--cell debian13-arm64-gcc-debug")
 
 
 def real_bugs(folder: Path, rounds: int) -> Iterator[Row | Score]:
+    yield from _real_bugs(folder, "real bugs that were tuned on", held_out=False)
+
+
+def held_out_bugs(folder: Path, rounds: int) -> Iterator[Row | Score]:
+    yield from _real_bugs(folder, "real bugs that were held out", held_out=True)
+
+
+def _real_bugs(folder: Path, work: str, *, held_out: bool) -> Iterator[Row | Score]:
     shutil.copytree(_PROGRAMS / "real_bugs", folder, dirs_exist_ok=True)
     answers = []
     for name, known in json.loads((folder / "truth.json").read_text()).items():
-        truth, case = Truth(known["factors"][0], known["file"], known["lines"]), folder / "repro" / name / "case.yml"
-        new_flag = f'CFLAGS="$CFLAGS -DRUN_{uuid.uuid4().hex}"; '  # so that no cache has the project
-        case.write_text(case.read_text().replace("  build: ", f"  build: {new_flag}"))
+        if known.get("held_out", False) != held_out:
+            continue
+        truth, case = Truth(known["factors"], known["file"], known["lines"]), folder / "repro" / name
+        new = uuid.uuid4().hex  # so that no cache has the case or its project
+        (case / new).touch()
+        if (settings := case / "case.yml").exists():
+            settings.write_text(settings.read_text().replace("  build: ", f'  build: CFLAGS="$CFLAGS -DRUN_{new}"; '))
         answers.append((ask(name, ["diagnose", name, "--cell", known["cell"]], folder, truth), truth))
-    yield Score("real bugs, the factor", [answer.has_factor(truth) for answer, truth in answers], 9)
-    yield Score("real bugs, a true line in the first three", [a.has_line(truth, 3) for a, truth in answers], 8)
-    yield Row("real bugs, the median", [answer.seconds for answer, _ in answers], "2 minutes", [120], "times", 1)
+    scores = {
+        "the factor": ([answer.has_factor(truth) for answer, truth in answers], 14),
+        "a true line in the first three": ([answer.has_line(truth, 3) for answer, truth in answers], 12),
+        "a true line first": ([answer.has_line(truth, 1) for answer, truth in answers], 10),
+        "no wrong cause confirmed": ([answer.confirms_nothing_wrong(truth) for answer, truth in answers], 15),
+    }
+    for what, (hits, of_fifteen) in scores.items():
+        yield Score(f"{work}, {what}", hits, of_fifteen * len(hits) // 15)
+    seconds = [answer.seconds for answer, _ in answers]
+    yield Row(f"{work}, the median", seconds, "a minute", [60], "times", 1)
+    yield Row(f"{work}, the slowest", [max(seconds)], "five minutes", [300], "times", 1)
 
 
 def small_programs(folder: Path, rounds: int) -> Iterator[Row | Score]:
     answers = []
     for path, known in json.loads((_PROGRAMS / "small_bugs.json").read_text()).items():
-        truth = Truth(known["factor"], Path(path).name, known["lines"])
+        truth = Truth([known["factor"]], Path(path).name, known["lines"])
         answers.append((_diagnose(_REPOSITORY / path, known["start"].split(), folder, truth), truth))
     hits = [answer.has_factor(truth) and answer.has_line(truth, 1) for answer, truth in answers]
     yield Score("small programs, the factor and the first line", hits, -(-9 * len(hits) // 10))
@@ -50,16 +72,19 @@ def planted(folder: Path, rounds: int) -> Iterator[Row | Score]:
 
 
 def blameless(folder: Path, rounds: int) -> Iterator[Row | Score]:
-    for work, pattern in (("correct programs", "correct/*.c*"), ("failures that show everywhere", "everywhere/*.c")):
-        answers = [_diagnose(file, ["--like", "m1"], folder) for file in sorted(_PROGRAMS.glob(pattern))]
-        silent = [not answer.places and answer.factors in ([], ["none"]) for answer in answers]
-        yield Score(f"{work}, no cause and no line", silent, len(silent))
+    """Programs that pass, fail everywhere, or fail by chance. Two run at once, which also unsettles their timing."""
+    files = [file for kind in ("blameless", "everywhere", "correct") for file in sorted((_PROGRAMS / kind).iterdir())]
+    runs = [(file, start) for start in _STARTS for file in files if file.name != "macos-calls.c" or "m1" in start]
 
+    def is_silent(number: int, run: tuple[Path, str]) -> bool:
+        file, start = run
+        (place := folder / str(number)).mkdir()
+        answer = ask(f"{file.name} {start}", ["diagnose", file, *start.split()], place)
+        return not answer.places and answer.factors in ([], ["none"])
 
-def diagnosis(folder: Path, rounds: int) -> Iterator[Row | Score]:
-    for part in (real_bugs, small_programs, planted, blameless):
-        (folder / part.__name__).mkdir()
-        yield from part(folder / part.__name__, rounds)
+    with ThreadPoolExecutor(2) as pool:
+        silent = list(pool.map(is_silent, range(_BLAMELESS), cycle(runs)))
+    yield Score("passing, flaky and everywhere-failing programs, no cause and no line", silent, len(silent))
 
 
 def _diagnose(file: Path, start: list[str], folder: Path, truth: Truth | None = None) -> Answer:

@@ -1,0 +1,3 @@
+"""Fails on every machine."""
+
+print({"colour": 1}["color"])
