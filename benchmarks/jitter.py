@@ -7,8 +7,9 @@ from typing import Any
 
 from benchmarks.figures import Row, Score, cost_of, in_turns
 from benchmarks.project import CHECKOUT, XREPRO, Project, released_code
+from xrepro.controller.hardware import native_arch
 
-_PLAIN = "debian13-native-gcc-debug"
+_PLAIN = f"debian13-{native_arch().name}-gcc-debug"
 _JITTER = f"{_PLAIN}-jitter"
 _BEFORE = "fbfab5cdc64e392bd4178f26b87ce993b757bcee"  # the last commit without jitter
 _RACES = ("late_worker", "lazy_start")
