@@ -50,6 +50,7 @@ class Step:
     with_source: bool = False  # it starts in $SRC, a patched copy of the source that is then thrown away
     any_cell: bool = False  # a build whose key says all, so that other cells may use it
     complaint: str = r"(?i)^error\b"  # the first line of a failed fetch's output that is worth quoting
+    is_source: bool = False  # a fetch of sources, in which an experiment may switch platforms' code off
     seems_empty: bool = False  # a fetch that is tried without any credential first, since it may have nothing to get
 
 

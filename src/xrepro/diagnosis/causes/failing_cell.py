@@ -1,5 +1,6 @@
 """The failure that is being explained, and the questions that every stage of the search asks of it."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -13,6 +14,7 @@ from xrepro.diagnosis.lines.by_language import WAYS
 from xrepro.diagnosis.lines.clue import Contrast
 from xrepro.model.cell import Cell
 from xrepro.model.platform import ALL_RULES, switch_of
+from xrepro.steps.build.portable_code import SYSTEM_CRATES
 
 
 def _on_linux(experiments: Experiments) -> Changes:
@@ -67,7 +69,14 @@ class FailingCell:
             if self._can_test(factor)
             if not factor.mentions
             or self.experiments.sources.mention(factor.mentions, also_python=factor.stage in ("mac", "code"))
+            or (factor.cure == "generic" and self._crates_mention(factor.mentions))
         ]
+
+    def _crates_mention(self, pattern: str) -> bool:
+        """Of all dependencies, only Rust's can have their platforms' code switched off."""
+        return self.facts["language"] == "Rust" and self.experiments.sources.dependencies_mention(
+            pattern, lambda package: not re.fullmatch(SYSTEM_CRATES, package.name)
+        )
 
     def _can_test(self, factor: Factor) -> bool:
         """Most changes are flags of the C compiler, which other languages ignore."""

@@ -22,7 +22,9 @@ def trace_rust(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     with ThreadPoolExecutor() as pool:
         builds = list(pool.map(lambda cell: build_variant(contrast, cell, _TRAIT), cells))
     passing, failing = compare_runs(contrast, builds[0], builds[1], suspects, contrast.failed_tests[:1])
-    return passing, _for_ranking(failing if suspects == "own" else _without_aftermath(failing))
+    failing = failing if suspects == "own" else _by_the_panic(_without_aftermath(failing))
+    named = {n: replace(site, function=bare_name(site.function.partition("<")[0])) for n, site in failing.sites.items()}
+    return passing, replace(failing, sites=named)
 
 
 def _with_same_rustc(contrast: Contrast) -> Cell:
@@ -50,13 +52,8 @@ def _without_aftermath(trace: Trace) -> Trace:
     return replace(trace, sites=sites)
 
 
-def _for_ranking(trace: Trace) -> Trace:
+def _by_the_panic(trace: Trace) -> Trace:
     """A panic shows which differences it came from, so it says nothing that another was there shortly before."""
-    is_known = any(site.flags & Flag.PRINTED for site in trace.sites.values())
-    sites = {
-        number: replace(
-            site, function=bare_name(site.function.partition("<")[0]), last=_LONG_AGO if is_known else site.last
-        )
-        for number, site in trace.sites.items()
-    }
-    return replace(trace, sites=sites)
+    if not any(site.flags & Flag.PRINTED for site in trace.sites.values()):
+        return trace
+    return replace(trace, sites={number: replace(site, last=_LONG_AGO) for number, site in trace.sites.items()})

@@ -33,7 +33,7 @@ def fetch_crates(source: Path, steps: Steps) -> Dependencies:
     key, found = repr((rustc, lock, wishes, settings)), Dependencies()
     if not is_vendored(settings):
         step = Step(name="crates", key=key, command="xrepro-cargo-fetch", what="the crates", with_source=True)
-        step = replace(step, seems_empty="\nsource = " not in lock)
+        step = replace(step, is_source=True, seems_empty="\nsource = " not in lock)
         crates = steps.fetch(step, lambda: index_settings(settings, steps))
         found = Dependencies((crates,), {"XREPRO_CRATES": steps.place(crates)})
         manifests |= {str(path): _table(path) for path in sorted(crates.path.glob("vendor/*/Cargo.toml"))}

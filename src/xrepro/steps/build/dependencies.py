@@ -16,6 +16,7 @@ from xrepro.languages.contract import Language
 from xrepro.languages.dependencies import IndexSettings, Step, Steps
 from xrepro.model.case import Case
 from xrepro.model.project import GitSource
+from xrepro.steps.build import portable_code
 from xrepro.steps.build.cached_build import build_once
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.fetch_settings import anonymous, with_credentials, write_settings
@@ -83,7 +84,16 @@ class CellSteps(Steps):
                 draft.mkdir()
             open_up(draft)
 
-        return Share(step.name, self.cache.entry("dependencies", key, make, f"fetching {step.what}"), "read", key)
+        fetched = Share(step.name, self.cache.entry("dependencies", key, make, f"fetching {step.what}"), "read", key)
+        return self._portable(fetched) if step.is_source and self.cell.is_portable else fetched
+
+    def _portable(self, fetched: Share) -> Share:
+        def make(draft: Path) -> None:
+            copy_tree(fetched.path, draft)
+            portable_code.make_portable(draft, self.cell)
+
+        key = key_of(fetched.key, file_digest(Path(portable_code.__file__)))
+        return replace(fetched, path=self.cache.entry("dependencies", key, make), key=key)
 
     def _attempt(self, step: Step, out: Share, settings: IndexSettings) -> str | None:
         """The end of its output, if it fails."""

@@ -19,12 +19,16 @@ _MACROS = (
 _GOARCH = "(amd64|386|arm64|arm|s390x|ppc64(le)?|riscv64)"
 _GO_CONSTRAINT = rb"(?m)^//(go:build| \+build) .*"
 _GO_FILE = re.compile(rf"_{_GOARCH}(_test)?\.(go|s)$")
+# These describe the system to other crates, and have no portable way.
+SYSTEM_CRATES = r"libc|rustix|nix|errno|getrandom|cpufeatures|ring|cc|windows[\w-]*|winapi[\w-]*|[\w-]+[-_]sys"
+_IN_SYSTEM_CRATE = re.compile(rf"(^|/)vendor/({SYSTEM_CRATES})(-\d[^/]*)?/")
 _DARWIN = (rb"""(?<=["'])[Dd](?=arwin["'])""", b"X")
 _REWRITES: dict[str, list[tuple[bytes, bytes]]] = {
     **{suffix: [(_MACROS, b"X")] for suffix in (*SOURCES, *HEADERS, ".S")},
     ".rs": [(rb'\btarget_(arch|feature) *= *"[^"\n]*"|\btarget_(os|vendor) *= *"(macos|apple)"', b"any()")],
     ".go": [(rb"\bruntime\.GOARCH\b", b'("x" + runtime.GOARCH)'), _DARWIN],
     ".s": [],
+    ".json": [],
     ".py": [(rb"\bplatform\.(machine|processor)\(\)|\b(os|platform)\.uname\(\)(\.machine|\[4\])", b'"other"'), _DARWIN],
 }
 
@@ -32,6 +36,10 @@ _REWRITES: dict[str, list[tuple[bytes, bytes]]] = {
 def portable(name: str, text: bytes) -> bytes | None:
     """None for a file that is left out."""
     suffix = Path(name).suffix
+    if name.endswith("/.cargo-checksum.json"):  # with which cargo would refuse a changed crate
+        return re.sub(rb'"files": *\{("[^"]*"|[^"}])*\}', b'"files":{}', text)
+    if _IN_SYSTEM_CRATE.search(name):
+        return text
     if suffix in (".go", ".s"):
         if "vendor" in name.split("/"):  # where golang.org/x/sys has the system calls of each architecture
             return text
