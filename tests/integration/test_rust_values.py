@@ -31,6 +31,7 @@ def text_of(location):
         ("native_order.rs", BIG_ENDIAN, "byte-order"),
         ("mixed_record.rs", BIG_ENDIAN, "byte-order"),
         ("byte_view.rs", BIG_ENDIAN, "byte-order"),
+        ("narrow_lanes.rs", cell("arm64"), "platform-code"),
         ("ledger", cell("i386"), "word-size"),
     ],
 )
@@ -42,8 +43,19 @@ def test_the_fault_comes_first_and_the_panic_after_it(tmp_path, name, failing, f
     assert "here on" in found["locations"][-1]["evidence"]
 
 
+def with_dependency(folder, dependency, main):
+    manifest = f'[package]\nname = "report"\nversion = "0.1.0"\nedition = "2021"\n[dependencies]\n{dependency}\n'
+    write(folder, {"report/Cargo.toml": manifest, "report/src/main.rs": main})
+    return diagnose(folder, "report", BIG_ENDIAN)
+
+
+def test_a_dependencys_cfg_is_not_taken_for_the_byte_order(tmp_path):
+    main = "fn main() { assert!(align_of::<crossbeam_utils::CachePadded<u8>>() <= 128); }"
+    found = with_dependency(tmp_path, 'crossbeam-utils = "=0.8.21"', main)
+    assert [(cause["factor"], cause["confirmed"]) for cause in found["causes"]] == [("platform-code", True)]
+
+
 def test_a_read_inside_a_dependency(tmp_path):
-    manifest = '[package]\nname = "digest"\nversion = "0.1.0"\nedition = "2021"\n'
     main = """
         use std::hash::Hasher;
         fn main() {
@@ -51,9 +63,7 @@ def test_a_read_inside_a_dependency(tmp_path):
             hasher.write(b"Hello, world!\\0");
             assert_eq!(hasher.finish(), 0x7b06_c531_ea43_e89f);
         }"""
-    dependency = '[dependencies]\ntwox-hash = { version = "=1.6.2", default-features = false }\n'
-    write(tmp_path, {"digest/Cargo.toml": manifest + dependency, "digest/src/main.rs": main})
-    found = diagnose(tmp_path, "digest", BIG_ENDIAN)
+    found = with_dependency(tmp_path, 'twox-hash = { version = "=1.6.2", default-features = false }', main)
     assert [cause["factor"] for cause in found["causes"]] == ["byte-order"]
     first, last = found["locations"][0], found["locations"][-1]
     assert (first["package"]["name"], first["file"], first["line"]) == ("twox-hash", "src/lib.rs", 116)

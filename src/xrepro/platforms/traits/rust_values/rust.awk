@@ -23,6 +23,7 @@ NR > FNR && is_traced && /^  [^ \]]/ { rust_instruction(); next }
 END {
     print "@xrepro_rust_caller = external thread_local global ptr"
     print "declare i32 @xrepro_rust_call(ptr, ptr)"
+    print "declare void @xrepro_rust_filled(ptr, ptr, i64, i32 zeroext)"
     print "declare i32 @xrepro_rust_from_bytes(ptr, i64, i32 zeroext)"
     print "declare i32 @xrepro_rust_to_bytes(ptr, ptr, i64, i32 zeroext)"
     print "declare i32 @xrepro_rust_view(ptr, ptr, i64, i64)"
@@ -93,7 +94,7 @@ function steered(own) { return steering == "" ? own : or_else(own, emit("load i3
 function rust_return(text) {
     if (!in_library) {
         print "  store ptr " outer_caller ", " CALLER
-        if (!returns_number) line = 0
+        if (!returns_number || text ~ /%/) line = 0 # its line is that of the closing brace
         return instruction()
     }
     find_inputs(text)
@@ -105,13 +106,6 @@ function rust_return(text) {
 # Where a conversion between bytes and numbers is compared.
 function charged() { return in_library ? "ptr " emit("load ptr, " CALLER) : site("copy", "i64") }
 
-function label_bytes(address, from, size, own,    kept) {
-    kept = line
-    line = 0
-    print "  call void @xrepro_copy(" site("copy", "") ", " address ", " from ", i64 " size ", i32 " own ")"
-    line = kept
-}
-
 function rust_store(text,    parts, type, value, own, size) {
     print
     split_arguments(text, parts)
@@ -120,14 +114,18 @@ function rust_store(text,    parts, type, value, own, size) {
     own = steered(label_of(value))
     size = type ~ /^i/ ? int(substr(type, 2) / 8) : 0
     # A small array or struct travels as an integer, which says nothing of its units.
-    if (value in untyped && size) return label_bytes(parts[2], "ptr null", size, own)
+    if (value in untyped && size) {
+        line = 0
+        print "  call void @xrepro_copy(" site("copy", "") "," parts[2] ", ptr null, i64 " size ", i32 " own ")"
+        return
+    }
     if (size > 1 && parts[3] == " align 1") own = emit("call i32 @xrepro_rust_to_bytes(" charged() "," parts[2] ", i64 " size ", i32 " own ")")
     if (value !~ /^-?[0-9]/ || parts[1] ~ NICHE) line = 0 # any other value was compared where it was made
     value = as_number(type, substr(parts[1], length(type) + 2))
     print "  call void @xrepro_store(" site("store", type) ", i64 " value "," parts[2] ", i32 " own ", i32 " label_of(last_word(parts[2])) ")"
 }
 
-function rust_call(result, text,    callee, name, head, type, parts, count, own, onward, landing) {
+function rust_call(result, text,    callee, name, head, type, parts, count, own, onward, landing, is_from_bytes, size) {
     if (match(text, "(@[-A-Za-z0-9_.$]+|@\"[^\"]*\"|" NAME ")\\(")) {
         head = substr(text, 1, RSTART - 1)
         callee = substr(text, RSTART + 1, RLENGTH - 2)
@@ -151,15 +149,19 @@ function rust_call(result, text,    callee, name, head, type, parts, count, own,
         $0 = substr($0, 1, RSTART + 8) (landing = fresh()) substr($0, RSTART + RLENGTH)
     }
     is_from_bytes = type ~ /^[ifd]/ && (in_library ? name == "from_ne_bytes" : (name "<") ~ FROM_BYTES)
-    if (type == "" || is_from_bytes) line = 0
+    if (type == "" || name != "") line = 0
     instruction()
     line = own_line
     if (onward != "") print substr(landing, 2) ":"
 
     if (is_from_bytes) label[result] = emit("call i32 @xrepro_rust_from_bytes(" (in_library ? charged() : site("call", type)) ", i64 " as_number(type, result) ", i32 " label_of(result) ")")
+    else if (name != "" && type != "" && !in_library) label[result] = emit("call i32 @xrepro_value(" site("call", type) ", i64 " as_number(type, result) ", i32 " label_of(result) ", i32 0)")
     else if (callee ~ /^(mem|b)cmp$/ && count == 3) label[result] = emit("call i32 @xrepro_rust_compared(" parts[1] "," parts[2] ", i64 " number_in(parts[3]) ", i32 " label_of(result) ")")
     else if (type == "" && result != "") label[result] = or_else(label_of(result), own)
-    else if (own != 0 && match(parts[1], /sret\(\[[0-9]+/)) label_bytes("ptr " last_word(parts[1]), "ptr " last_word(parts[1]), substr(parts[1], RSTART + 6, RLENGTH - 6), own)
+    else if (name != "" && own != 0 && match(parts[1], /sret\(\[[0-9]+/)) {
+        size = substr(parts[1], RSTART + 6, RLENGTH - 6)
+        print "  call void @xrepro_rust_filled(" site("call", "", 7) ", ptr " last_word(parts[1]) ", i64 " size ", i32 " own ")"
+    }
     if (onward != "") print "  br " onward
 }
 

@@ -7,6 +7,7 @@
 #define IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
 label xrepro_load(struct site *site, uint64_t value, char *address, label of_address);
+label xrepro_span(char *address, uint64_t size);
 void xrepro_copy(struct site *site, char *to, char *from, uint64_t size, label of_arguments);
 void xrepro_output(label own, const char *buffer, uint64_t size);
 
@@ -17,6 +18,13 @@ static struct site nowhere = {.kind_and_form = LOAD | 'i' << 8, .bits = 8};
 label xrepro_rust_call(struct site *site, struct site *charged) {
     xrepro_rust_caller = charged;
     return trace ? observe(site, 0, 0, 0, 0) : 0;
+}
+
+/* The result of such a call to the library, if it is one in memory, as an intrinsic's vector is. */
+void xrepro_rust_filled(struct site *site, char *result, uint64_t size, label of_call) {
+    if (!of_call) return;
+    label input = xrepro_span(result, size), own = observe(site, 0, input, 0, 0);
+    if (own != input) xrepro_copy(&nowhere, result, NULL, size, own);
 }
 
 /* A number that was made from bytes. */
