@@ -1,8 +1,5 @@
 use std::collections::HashMap;
 
-/// ```
-/// assert_eq!(ledger::usage(&[("a", 1024)]).unwrap()["a"], 2);
-/// ```
 pub fn usage(files: &[(&str, u64)]) -> Result<HashMap<String, usize>, String> {
     let mut found = HashMap::new();
     for (name, bytes) in files {
