@@ -4,12 +4,12 @@ package main
 //
 //go:noinline
 func cross(a, b, c, d float64) float64 {
-	return a*b - c*d
+	return a*b - c*d // fails here
 }
 
 func main() {
 	x, y := 0.1, 0.7
 	if cross(x, y, x, y) != 0 {
-		panic("parallel vectors have an area") // fails here
+		panic("parallel vectors have an area")
 	}
 }

@@ -4,11 +4,11 @@ import "sync/atomic"
 
 type stats struct {
 	open  bool
-	calls int64
+	calls int64 // fails here
 }
 
 func (s *stats) count() {
-	atomic.AddInt64(&s.calls, 1) // fails here
+	atomic.AddInt64(&s.calls, 1)
 }
 
 var all = new(stats)

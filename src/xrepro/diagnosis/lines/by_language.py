@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from xrepro.diagnosis.lines.clue import Clue, Contrast
 from xrepro.diagnosis.lines.go.fusions import fusion_clues
 from xrepro.diagnosis.lines.go.misplaced_fields import field_clues
-from xrepro.diagnosis.lines.go.recording import trace_go
-from xrepro.diagnosis.lines.go.transplants import transplant_clues
+from xrepro.diagnosis.lines.go.transplants import trace_go, transplant_clues
 from xrepro.diagnosis.lines.python_values.runs import compare_python_values
 from xrepro.diagnosis.lines.rust_values import trace_rust
 from xrepro.diagnosis.lines.trace_file import Trace

@@ -4,12 +4,12 @@ A failing cell is cured with the passing one's values. Only for word size is it 
 not fit into 32: the passing cell gets the narrow values, and must then fail until the line keeps its wide ones.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from xrepro.diagnosis.lines.clue import Clue, Contrast, Declares, LineCure, NoClues, ValuesDiffer
 from xrepro.diagnosis.lines.flag_bisect import fewest
-from xrepro.diagnosis.lines.go.recording import GoFlag, trace_go, traced_build
+from xrepro.diagnosis.lines.go.recording import GoFlag, compare_cells, fewest_tests, switched, traced_build
 from xrepro.diagnosis.lines.trace_file import FILTER_BYTES, Flag, Site, Trace
 from xrepro.diagnosis.lines.value_trace import TracedRun, passing_run, traced_run
 from xrepro.model.cell import Cell
@@ -23,11 +23,12 @@ def transplant_clues(contrast: Contrast, factor: str) -> Iterator[Clue]:
     if factor not in _SUSPECTS or contrast.failing.arch == contrast.passing.arch:
         return
     try:
-        passing, failing = trace_go(contrast, _SUSPECTS[factor])
+        transplant = _transplant(contrast, factor)
     except NoClues:  # comparing values comes next, and gives the one note
         return
+    passing, failing = transplant.traces
     here, there = ({site.key: site for site in trace.sites.values()} for trace in (failing, passing))
-    needed = _Transplant(contrast, factor, passing, failing).needed()
+    needed = transplant.needed()
     found = [here[site.key] for site in needed if site.key in here]
     lines = {contrast.sources.line(site.path, site.line): site for site in reversed(found)}
     if len(lines) > _MOST_LINES or (factor == "byte-order" and _only_repairs(found, failing)):
@@ -42,12 +43,29 @@ def transplant_clues(contrast: Contrast, factor: str) -> Iterator[Clue]:
             yield Clue(declared, declaration.function or None, Declares(line, "narrow"), fits=True)
 
 
+def trace_go(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
+    """For the lines that no experiment proves. Those that it has cleared are left out, if any suspect remains."""
+    if not suspects or contrast.failing.arch == contrast.passing.arch:
+        return compare_cells(contrast, suspects)
+    transplant = _transplant(contrast, "word-size" if suspects == "narrowed" else "byte-order")
+    if not (harmless := transplant.harmless()):
+        return transplant.traces
+    passing, failing = compare_cells(contrast, suspects, [site.key for site in harmless])
+    has_suspect = suspects == "narrowed" or any(site.flags & Flag.PUNNED for site in failing.sites.values())
+    return (passing, failing) if has_suspect else transplant.traces
+
+
+@lru_cache(maxsize=1)
+def _transplant(contrast: Contrast, factor: str) -> "_Transplant":
+    return _Transplant(contrast, factor, *compare_cells(contrast, _SUSPECTS[factor]))
+
+
 def is_cured_by_conversions(contrast: Contrast) -> bool:
     """Whether it passes when each float that its integer cannot hold converts as it does in the passing cell."""
-    alone = passing_run(traced_build(contrast, contrast.passing)).trace
+    alone = passing_run(traced_build(contrast, contrast.passing), None, fewest_tests(contrast)).trace
     if not any(site.flags & GoFlag.OUT_OF_RANGE for site in alone.sites.values()):
         return False
-    return bool(_Transplant(contrast, "float-conversion", alone, alone).effective())
+    return _Transplant(contrast, "float-conversion", alone, alone).is_effective()
 
 
 def _only_repairs(found: Sequence[Site], failing: Trace) -> bool:
@@ -59,37 +77,45 @@ def _only_repairs(found: Sequence[Site], failing: Trace) -> bool:
 class _Transplant:
     def __init__(self, contrast: Contrast, factor: str, passing: Trace, failing: Trace) -> None:
         self._contrast, self._factor, self._provokes = contrast, factor, factor == "word-size"
-        self._reference = passing.filter
+        self.traces, self._reference = (passing, failing), passing.filter
         if self._provokes:
             self._reference = (int.from_bytes(passing.filter) | int.from_bytes(failing.filter)).to_bytes(FILTER_BYTES)
         self._cell = contrast.passing if self._provokes else contrast.failing
-        self._unchanged = self._run(contrast.failing, "", until=lambda run: run.outcome != "pass")
+        self._unchanged = self._run(contrast.failing, (), until=lambda run: run.outcome != "pass")
 
-    def effective(self) -> list[Site]:
-        """The sites that change, in the order of the run, if changing all of them turns the result."""
-        if self._unchanged.outcome == "pass":
-            return []
-        run = self._run(self._cell, "all", until=self._fails_alike)
-        sites = sorted((s for s in run.trace.sites.values() if s.flags & GoFlag.SWITCHED), key=lambda s: s.last)
-        self._contrast.say(f"with the other cell's values in {len(sites)} expressions: {run.outcome}")
-        is_turned = self._fails_alike(run) if self._provokes else self._is_cured(run)
-        return sites if sites and is_turned and self._is_controlled() else []
+    @cached_property
+    def _with_all(self) -> TracedRun:
+        run = self._run(self._cell, None, until=self._fails_alike)
+        self._contrast.say(f"{self._cell.id} with the other cell's values: {run.outcome}")
+        return run
+
+    @cached_property
+    def _sites(self) -> list[Site]:
+        """Those whose values change, in the order of the run."""
+        changed = (site for site in self._with_all.trace.sites.values() if site.flags & GoFlag.SWITCHED)
+        return sorted(changed, key=lambda site: site.last)[:_MOST_SITES]
+
+    def is_effective(self) -> bool:
+        """Whether changing all of them turns the result, and the same build with none changed keeps it."""
+        if self._unchanged.outcome == "pass" or not (self._sites and self._is_turned(self._with_all)):
+            return False
+        return self._is_kept(self._run(self._cell, (), until=self._fails_alike))
+
+    def harmless(self) -> list[Site]:
+        return self._sites if self._is_kept(self._with_all) else []
 
     def needed(self) -> list[Site]:
-        sites = self.effective()
-        if not sites or len(sites) > _MOST_SITES:
-            return []
-
         def passes(mended: Sequence[Site]) -> bool:
-            chosen = {site.key for site in mended} ^ {site.key for site in sites if self._provokes}
-            run = self._run(self._cell, "".join(f"{key:x}," for key in chosen), until=lambda r: not self._is_cured(r))
-            return self._is_cured(run)
+            chosen = {site.key for site in mended} ^ {site.key for site in self._sites if self._provokes}
+            return self._is_cured(self._run(self._cell, chosen, until=lambda run: not self._is_cured(run)))
 
-        return fewest(sites, [], passes, lambda site: (site.path, site.line))
+        is_effective = self.is_effective() and len(self._sites) < _MOST_SITES
+        return fewest(self._sites, [], passes, lambda site: (site.path, site.line)) if is_effective else []
 
-    def _is_controlled(self) -> bool:
-        """The same build, with nothing switched, must still do what it did."""
-        run = self._run(self._cell, "", until=self._fails_alike)
+    def _is_turned(self, run: TracedRun) -> bool:
+        return self._fails_alike(run) if self._provokes else self._is_cured(run)
+
+    def _is_kept(self, run: TracedRun) -> bool:
         return self._is_cured(run) if self._provokes else self._fails_alike(run)
 
     @property
@@ -104,15 +130,13 @@ class _Transplant:
 
     def _is_cured(self, run: TracedRun) -> bool:
         """Other tests may fail for other reasons."""
-        passed = ((test.suite, test.name) for test in run.reports.tests if test.status == "passed")
+        passed = {(test.suite, test.name) for test in run.reports.tests if test.status == "passed"}
         return run.outcome == "pass" or self._test in passed
 
-    def _run(self, cell: Cell, chosen: str, until: Callable[[TracedRun], bool]) -> TracedRun:
+    def _run(self, cell: Cell, chosen: Iterable[int] | None, until: Callable[[TracedRun], bool]) -> TracedRun:
         """Runs again, as often as a flaky failure may need, until `until` holds."""
-        build = traced_build(self._contrast, cell)
-        env = {**build.environment.env, "XREPRO_SWITCH": self._factor, "XREPRO_SWITCHED": chosen}
-        build = replace(build, environment=replace(build.environment, env=env))
+        build = switched(traced_build(self._contrast, cell), self._factor, chosen)
         for _ in range(self._contrast.runs):
-            if until(run := traced_run(build, self._reference, build.case.timeout)):
+            if until(run := traced_run(build, self._reference, build.case.timeout, tests=fewest_tests(self._contrast))):
                 break
         return run

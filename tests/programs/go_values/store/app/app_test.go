@@ -42,6 +42,10 @@ func TestEncode(t *testing.T) {
 	check(t, func() bool { return bytes.Equal(codec.Encode([]uint16{1, 2}), []byte{1, 0, 2, 0}) })
 }
 
+func TestDecode(t *testing.T) {
+	check(t, func() bool { return codec.Decode([]byte{1, 0, 2, 0}) == 2 })
+}
+
 func TestPercent(t *testing.T) {
 	check(t, func() bool { return codec.Percent(0, 0) < 0 })
 }

@@ -40,6 +40,12 @@ func Encode(numbers []uint16) []byte {
 	return out
 }
 
+func words(data []byte) []uint16 {
+	return (*[1 << 20]uint16)(unsafe.Pointer(&data[0]))[:len(data)/2] // the fault: Decode
+}
+
+func Decode(data []byte) uint16 { return words(data)[1] }
+
 func Percent(done, all float64) int64 {
 	return int64(done / all * 100) // the fault: Percent
 }

@@ -23,6 +23,9 @@ var isNative = regexp.MustCompile(`(?i)native|host`)
 
 // unit is the size of the numbers that a type's memory holds.
 func (r *rewriter) unit(kind types.Type) int64 {
+	if kind == nil {
+		return notData
+	}
 	if name := kind.String(); name == "reflect.SliceHeader" || name == "reflect.StringHeader" || formOf(kind) == trace.Text {
 		return 1
 	}
@@ -78,11 +81,40 @@ func (r *rewriter) isAccessedAtOnce(cast ast.Expr) bool {
 	return r.isOnlyRead(access) || isAssignment && statement.Tok == token.ASSIGN && r.Types[statement.Rhs[0]].Value == nil
 }
 
-func (r *rewriter) roleOfAccess(expr ast.Expr) trace.Role {
-	if access, isAccess := withoutParentheses(expr).(*ast.StarExpr); isAccess && r.isPun(access.X) {
-		return trace.Puns | trace.Reorders
+// castBehind is the place of the cast to other units that an expression reaches its memory through, if any.
+func (r *rewriter) castBehind(expr ast.Expr) token.Pos {
+	switch expr := withoutParentheses(expr).(type) {
+	case *ast.Ident:
+		return r.views[r.Uses[expr]]
+	case *ast.StarExpr:
+		return r.castBehind(expr.X)
+	case *ast.IndexExpr:
+		return r.castBehind(expr.X)
+	case *ast.SliceExpr:
+		return r.castBehind(expr.X)
+	case *ast.SelectorExpr:
+		if r.unit(r.TypeOf(expr.X)) == mixed || r.unit(pointee(r.TypeOf(expr.X))) == mixed {
+			return r.castBehind(expr.X)
+		}
+	case *ast.CallExpr:
+		if r.isPun(expr) {
+			return expr.Pos()
+		} else if r.text(expr.Fun) == "unsafe.Slice" {
+			return r.castBehind(expr.Args[0])
+		}
 	}
-	return 0
+	return token.NoPos
+}
+
+// noteViews keeps the variables that now point into such memory.
+func (r *rewriter) noteViews(assignment *ast.AssignStmt) {
+	for number, value := range assignment.Rhs {
+		if name, isName := assignment.Lhs[number].(*ast.Ident); isName && r.ObjectOf(name) != nil {
+			if _, isSlice := r.ObjectOf(name).Type().Underlying().(*types.Slice); isSlice || pointee(r.TypeOf(value)) != nil {
+				r.views[r.ObjectOf(name)] = r.castBehind(value)
+			}
+		}
+	}
 }
 
 // roleOfByteOrder is for the methods of encoding/binary. An order is the machine's if its name says so.
@@ -99,12 +131,12 @@ func (r *rewriter) roleOfByteOrder(call *ast.CallExpr, prefix string) trace.Role
 
 // storedValue records a number that is written in the machine's byte order.
 func (r *rewriter) storedValue(expr ast.Expr) string {
-	role := trace.Role(0)
+	role, at := trace.Role(0), expr.Pos()
 	switch parent, child := r.parent(expr); parent := parent.(type) {
 	case *ast.AssignStmt:
 		for number, value := range parent.Rhs {
-			if value == child && parent.Tok == token.ASSIGN {
-				role = r.roleOfAccess(parent.Lhs[number])
+			if value == child && parent.Tok == token.ASSIGN && r.castBehind(parent.Lhs[number]).IsValid() {
+				role, at = trace.Puns|trace.Reorders, r.castBehind(parent.Lhs[number])
 			}
 		}
 	case *ast.CallExpr:
@@ -115,7 +147,7 @@ func (r *rewriter) storedValue(expr ast.Expr) string {
 	if role&trace.Puns == 0 || !isNumber(r.TypeOf(expr)) {
 		return ""
 	}
-	return r.wrap(expr, r.describe(trace.Store, r.TypeOf(expr), role), expr.Pos())
+	return r.wrap(expr, r.describe(trace.Store, r.TypeOf(expr), role), at)
 }
 
 // isByteOrderProbe is true of a short function that takes nothing, and casts a variable of its own to choose by it.

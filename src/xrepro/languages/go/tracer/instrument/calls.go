@@ -12,6 +12,9 @@ import (
 // What these give differs from run to run, but too seldom for two passing runs to show it.
 var unsteady = regexp.MustCompile(`^(time|runtime(/.*)?|(math|crypto)/rand(/v2)?|hash/maphash|testing|os|path/filepath)$`)
 
+// These refuse a number that an int cannot hold.
+var readsNumbers = regexp.MustCompile(`^(strconv|fmt|flag|database/sql|encoding/(json(/v2)?|xml|gob|asn1))$`)
+
 func (r *rewriter) conversion(call *ast.CallExpr) string {
 	to, from := r.TypeOf(call), r.TypeOf(call.Args[0])
 	role := trace.Role(0)
@@ -49,6 +52,9 @@ func (r *rewriter) call(call *ast.CallExpr) string {
 			return site, false
 		case isStandard && site.Form == trace.Error && callee.Name() != "New" && callee.Name() != "Errorf":
 			site.Role |= trace.Makes
+			if readsNumbers.MatchString(callee.Pkg().Path()) {
+				site.Role |= trace.Word
+			}
 		case isStandard && unsteady.MatchString(callee.Pkg().Path()):
 			return site, false
 		case isStandard && isWord(kind):

@@ -27,7 +27,8 @@ type rewriter struct {
 	fileSet  *token.FileSet
 	sizes    types.Sizes
 	sites    []trace.Site
-	source   []byte // the rest is of the file at hand
+	views    map[types.Object]token.Pos // the variables that hold a cast to other units, and its place
+	source   []byte                     // the rest is of the file at hand
 	inserted []insertion
 	parents  []ast.Node
 }
@@ -42,6 +43,7 @@ func rewrite(path string, names []string, importList, folder string) ([]string, 
 	r := &rewriter{path: path, fileSet: token.NewFileSet(), sizes: types.SizesFor("gc", os.Getenv("GOARCH"))}
 	r.Types, r.Uses = map[ast.Expr]types.TypeAndValue{}, map[*ast.Ident]types.Object{}
 	r.Selections = map[*ast.SelectorExpr]*types.Selection{}
+	r.Defs, r.views = map[*ast.Ident]types.Object{}, map[types.Object]token.Pos{}
 	var files []*ast.File
 	for _, name := range names {
 		whole, _ := filepath.Abs(name)

@@ -35,6 +35,9 @@ func (r *rewriter) walk(node ast.Node) {
 		return child == node
 	})
 	r.parents = r.parents[:len(r.parents)-1]
+	if assignment, isAssignment := node.(*ast.AssignStmt); isAssignment {
+		r.noteViews(assignment)
+	}
 	if after != "" {
 		r.insert(node.End(), after)
 	}
@@ -192,9 +195,15 @@ func (r *rewriter) result(expr ast.Expr) string {
 		if isWordArithmetic && (expr.Op == token.SUB || expr.Op == token.XOR) {
 			return r.wrap(expr, r.describe(trace.Arithmetic, kind, trace.Word), expr.Pos())
 		}
-	case *ast.IndexExpr, *ast.StarExpr:
-		if isNumber(kind) && r.isOnlyRead(expr) {
-			return r.wrap(expr, r.describe(trace.Load, kind, r.roleOfAccess(expr)), expr.Pos())
+	case *ast.IndexExpr, *ast.StarExpr, *ast.SelectorExpr:
+		if !isNumber(kind) || !r.isOnlyRead(expr) {
+			break
+		}
+		if cast := r.castBehind(expr); cast.IsValid() {
+			return r.wrap(expr, r.describe(trace.Load, kind, trace.Puns|trace.Reorders), cast)
+		}
+		if _, isField := expr.(*ast.SelectorExpr); !isField {
+			return r.wrap(expr, r.describe(trace.Load, kind, 0), expr.Pos())
 		}
 	case *ast.CallExpr:
 		if r.Types[expr.Fun].IsType() {

@@ -27,6 +27,10 @@ func has(fact uint64) bool {
 	return false
 }
 
+func inOrder(entry *record, occurrence, value uint64) uint64 {
+	return mix(mix(entry.key+2, occurrence), value)
+}
+
 func observe(site *Site, entry *record, value uint64) {
 	occurrence := entry.count
 	entry.count++
@@ -38,11 +42,10 @@ func observe(site *Site, entry *record, value uint64) {
 	if occurrence >= compared {
 		return
 	}
-	isInStep := false
 	if occurrence < firstValues {
 		entry.first[occurrence] = value
-		isInStep = has(mix(mix(entry.key+2, occurrence), value))
 	}
+	isInStep := (occurrence < firstValues || site.Form == Error) && has(inOrder(entry, occurrence, value))
 	isNovel := !has(mix(entry.key, value))
 	if reference == nil {
 		return
@@ -50,7 +53,7 @@ func observe(site *Site, entry *record, value uint64) {
 	if isNovel && entry.flags&known != 0 && suspects == 0 { // as in the second passing run
 		remember(flagFact(entry.key, noisy))
 	}
-	if !hasFailed && experiment == "" {
+	if !hasFailed && !site.isChosen {
 		follow(site, entry, value, isNovel && entry.flags&noisy == 0)
 	}
 	if !isInStep {
@@ -96,7 +99,7 @@ func suspicionOf(site *Site, entry *record) uint32 {
 	switch {
 	case site.Role&Puns != 0:
 		return punned
-	case entry.flags&wide != 0, site.Role&Makes != 0 && site.Kind != Conversion && !isRecent():
+	case entry.flags&wide != 0, site.Role&Word != 0 && site.Form == Error:
 		return narrowed
 	}
 	return 0
@@ -110,7 +113,6 @@ func blameViews() {
 			current = before
 			keep(view, 0)
 			begin(view, punned)
-			view.lastTurn = file.clock
 		}
 	}
 	views = [len(views)]*record{}
@@ -135,6 +137,9 @@ func begin(entry *record, suspicion uint32) {
 		file.origins++
 		entry.own = file.origins
 		entry.flags |= suspicion
+		if suspicion != 0 { // it counts even if a later origin takes its trail
+			entry.lastTurn = file.clock
+		}
 	}
 	current = entry
 }

@@ -9,7 +9,7 @@ import (
 
 // An experiment makes the chosen sites give what they gave on the other machine, whose run is the reference.
 var (
-	experiment = setting("XREPRO_SWITCH")   // the factor's name
+	experiment = setting("XREPRO_SWITCH")   // the factor's name, or `mute` for sites whose differences are to be ignored
 	chosen     = setting("XREPRO_SWITCHED") // `all`, or keys in hexadecimal with a comma after each
 )
 
@@ -33,12 +33,15 @@ func reversed(site *Site, value uint64) uint64 {
 func onOtherMachine(site *Site, entry *record, value uint64) uint64 {
 	had := func(value uint64) bool { return isInReference(mix(entry.key, canonical(site, value))) }
 	switch {
-	case experiment == "word-size" && site.Role&Word != 0:
-		if cut := extended(site.Form, 4, value); entry.flags&noisy != 0 || entry.count >= compared || had(cut) {
-			return cut
+	case experiment == "word-size" && site.Role&Word != 0 && site.Form == Error:
+		if entry.flags&noisy == 0 && isInReference(inOrder(entry, entry.count, 1)) {
+			return 1
 		}
+	case experiment == "word-size" && site.Role&Word != 0:
+		return in32Bits(site, entry, value)
 	case experiment == "byte-order" && site.Role&Reorders != 0:
-		if other := reversed(site, value); entry.flags&switched != 0 || had(other) && !had(value) {
+		isOwnCast := site.Role&Puns != 0 && entry.flags&known == 0 && isBigEndian // as where the other has assembly
+		if other := reversed(site, value); entry.flags&switched != 0 || isOwnCast || had(other) && !had(value) {
 			return other
 		}
 	}
@@ -74,19 +77,24 @@ func converted(site *Site, from float64, result uint64) uint64 {
 			noteSwitch(entry)
 			result = answer
 		}
-	} else if experiment == "word-size" && site.isChosen && site.Role&Word != 0 && extended(site.Form, 4, result) != result {
+	} else if site.isChosen && onOtherMachine(site, entry, result) != result {
 		noteSwitch(entry)
-		result = beyond32Bits(site, entry, result)
+		result = onOtherMachine(site, entry, result)
 	}
 	observe(site, entry, result)
 	return result
 }
 
-// beyond32Bits is what the other machine made of a float that its int cannot hold.
-func beyond32Bits(site *Site, entry *record, whole uint64) uint64 {
-	for _, guess := range [...]uint64{whole, math.MaxInt32, 1 << 31, math.MaxUint32} {
-		if guess = extended(site.Form, 4, guess); isInReference(mix(entry.key, guess)) {
-			return guess
+// in32Bits is what the other machine made of a value that its int cannot hold. Calls and floats may saturate.
+func in32Bits(site *Site, entry *record, whole uint64) uint64 {
+	cut := extended(site.Form, 4, whole)
+	if cut == whole || entry.flags&noisy != 0 || entry.count >= compared || isInReference(mix(entry.key, cut)) {
+		return cut
+	}
+	for _, limit := range [...]uint64{math.MaxInt32, 1 << 31, math.MaxUint32} {
+		limit = extended(site.Form, 4, limit)
+		if (site.Kind == Call || site.Role&Makes != 0) && isInReference(mix(entry.key, limit)) {
+			return limit
 		}
 	}
 	return whole

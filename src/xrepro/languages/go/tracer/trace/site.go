@@ -3,6 +3,7 @@ package trace
 
 import (
 	"math"
+	"strconv"
 	"unsafe"
 )
 
@@ -50,7 +51,7 @@ const (
 type Role uint8
 
 const (
-	Word      Role = 1 << iota // it makes an int, a uint or a uintptr
+	Word      Role = 1 << iota // it makes an int, a uint or a uintptr, or an error if a number does not fit one
 	Makes                      // a constant, a conversion from a float, or an error of the standard library
 	Reorders                   // its value would be the same on both machines with its bytes reversed
 	Puns                       // it uses memory in other units than its type has
@@ -178,6 +179,9 @@ func read(site *Site, at unsafe.Pointer) (value uint64) {
 }
 
 func write(site *Site, at unsafe.Pointer, value uint64) {
+	if site.Form == Error {
+		*(*error)(at) = strconv.ErrRange
+	}
 	switch site.Bytes {
 	case 2:
 		*(*uint16)(at) = uint16(value)
