@@ -4,7 +4,7 @@ import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
 from elftools.common.exceptions import DWARFError, ELFError
@@ -54,10 +54,11 @@ def is_within(stretches: Sequence[Stretch], line: Line) -> bool:
 def leaving_clues(contrast: Contrast, passing: Trace, failing: Trace, own: Sequence[Stretch]) -> Iterator[Clue]:
     """The two cells' own code cannot be compared line by line, but what it hands to their common code can."""
     origins = {site.label: site for site in failing.sites.values() if site.label}
-    escaped = (s for s in origins.values() if s.flags & Flag.ESCAPED and (is_alive(s, failing) or s.last_turn))
-    for last in sorted(escaped, key=lambda site: (is_alive(site, failing), site.last), reverse=True):
+    ends = (site for site in origins.values() if is_alive(site, failing) or site.last_turn)
+    for end in sorted(ends, key=lambda site: (is_alive(site, failing), site.last), reverse=True):
         sign: Sign = "leaves-own-code"
-        for site in lineage(last, origins):
-            if (line := contrast.sources.line(site.path, site.line)) and is_within(own, line):
+        for site in dropwhile(lambda site: not site.flags & Flag.ESCAPED, lineage(end, origins)):
+            line = contrast.sources.line(site.path, site.line)
+            if line and is_within(own, line) and contrast.sources.text(line).strip("{} \t"):  # a brace only returns
                 yield Clue(line, site.function, sign, fits=True)
                 sign = "feeds-own-code"

@@ -51,7 +51,7 @@ static label in_new_code(struct record *record, uint64_t value, label input, uns
     if (!new_code) new_code = make_origin(record, value, 0, control, 0);
     if (suspicion & PUNNED && input < STRONG && !control) return make_origin(record, value, suspicion, input, writer);
     unsigned kind = record->kind_and_form & 255;
-    if (suspects & LEAVING && (kind == STORE || kind == COPY || kind == CALL || kind == RETURN))
+    if (suspects & LEAVING && kind != LOAD && kind != CONVERSION && kind != BRANCH)
         return make_origin(record, value, LEAVING, input ? input : new_code, 0);
     return input ? input : new_code;
 }

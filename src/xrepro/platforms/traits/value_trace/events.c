@@ -105,7 +105,8 @@ label xrepro_span(char *address, uint64_t size) {
 
 void xrepro_store(struct site *site, uint64_t value, char *address, label input, label of_address) {
     if (!trace) return;
-    label own = newer(observe(site, value, input, 0, 0), of_address);
+    label own = observe(site, value, input, 0, 0);
+    if (!own || !(origin_of(own)->flags & LEAVING)) own = newer(own, of_address);
     for (unsigned offset = 0, width = width_of(site); reference && offset < width; offset++)
         *entry_for(address + offset) = (struct shadow){page_of(address + offset), site->record, own, width, offset};
 }
@@ -119,6 +120,7 @@ void xrepro_copy(struct site *site, char *to, char *from, uint64_t size, label o
     for (uint64_t done = 0; done < size; done++) {
         uint64_t at = to > from ? size - 1 - done : done;
         struct shadow byte = from ? shadow_of(from + at) : (struct shadow){.page = 1};
+        byte.page |= own && !(suspects & PUNNED); /* for byte order, what counts is that no traced code wrote it */
         *entry_for(to + at) = (struct shadow){byte.page ? page_of(to + at) : 0, site->record,
                                               byte.own ? byte.own : own, byte.width, byte.offset};
     }

@@ -35,7 +35,7 @@ enum flag {
     HIGH = 2048,       /* a passing run had a value here that fits 32 bits only without a sign */
     DORMANT = 4096,    /* as an origin: it is such a value in 32 bits, and wrong only if it is used with a sign */
     MISCALLED = 8192,  /* a call whose function takes or returns other types. Its value is 1 if one side is variadic */
-    LEAVING = 16384,   /* as an origin: it passes a value on, in code that the passing run lacks */
+    LEAVING = 16384,   /* as an origin: it makes or passes on a value, in code that the passing run lacks */
     HEALED = 32768,    /* as an origin: the latest value that descends from it agreed */
 };
 

@@ -7,6 +7,7 @@ import "strconv"
 const (
 	compared  = 1 << 15 // of a site's values, so that a long run does not fill the filter
 	aftermath = 1000    // events after a difference, in which a new origin may be its doing
+	atOnce    = 20      // events after new code, in which a difference is taken to come out of it
 )
 
 var (
@@ -16,6 +17,7 @@ var (
 	differedAt uint64     // the clock at the latest difference
 	views      [3]*record // the latest pointer casts since then
 	inNewCode  bool       // which the passing runs never ran
+	newCodeAt  uint64     // the clock when it last ran
 	hasFailed  bool       // what follows is an echo
 )
 
@@ -75,12 +77,19 @@ func follow(site *Site, entry *record, value uint64, differs bool) {
 	if suspicion == 0 && !isView {
 		blameViews()
 	}
+	if inNewCode {
+		newCodeAt = file.clock
+	} else if origin := current; origin != nil && origin.flags&known == 0 && file.clock-newCodeAt < atOnce {
+		origin.flags |= escaped
+	}
 	isDecision := site.Form == Truth && !inNewCode // such as a test of the byte order, whose code is what matters
 	switch {
 	case site.Role&GivesUp != 0:
 		if hasFailed = true; current != nil {
 			current.flags |= printed
 		}
+	case inNewCode && suspects&leaving != 0 && site.Form != Nothing && site.Form != Truth:
+		begin(entry, 0)
 	case suspicion != 0, inNewCode && !wasInNewCode, site.Role&Makes != 0 && !isRecent(), current == nil && !isDecision:
 		begin(entry, suspicion)
 	}

@@ -23,6 +23,8 @@ const (
 	inStep    = 1 << 6
 	narrowed  = 1 << 8
 	printed   = 1 << 9
+	escaped   = 1 << 10
+	leaving   = 1 << 14
 	// Only Go has these. diagnosis/lines/go/recording.py reads them.
 	switched    = 1 << 24 // an experiment changed one of its values
 	outOfRange  = 1 << 25 // it converted a float that its integer cannot hold
