@@ -30,6 +30,8 @@ def slow(*row):
         slow("explain/miscall.c", "armhf", "calling-convention", False, "miscall.c:20"),
         slow("explain/short-argument.c", "i386", "calling-convention", False, "short-argument.c:12"),
         slow("explain/stream.c", "i386", "word-size", False, "stream.c:18"),
+        slow("explain/padded-header.c", "i386", "struct-layout", True, "padded-header.c:15"),
+        slow("explain/late-time.c", "armhf", "word-size", False, "late-time.c:14"),
     ],
 )
 def test_the_factor_and_the_first_line(tmp_path, program, arch, factor, confirmed, place):

@@ -33,6 +33,10 @@ def _each_line_once(clues: Iterable[Clue]) -> list[Clue]:
     return list(first.values())
 
 
+def _deciding(values: list[Clue]) -> list[Clue]:
+    return [clue for clue in values[:1] if clue.decides]
+
+
 class LineSearch:
     def __init__(self, failing: FailingCell, cause: Conclusion, guide: Guide) -> None:
         self._failing, self._experiments, self._cells, self._guide = failing, failing.experiments, cause.cells, guide
@@ -93,17 +97,19 @@ class LineSearch:
         for prove in self._ways.provers:
             if proven := self._try("test the lines one by one", partial(prove, contrast, self.factor.name)):
                 return proven + stack
+        read = partial(value_clues, suspects=guide.suspects)
         if guide.first == "stack" and stack:
-            return self._before(self._warnings(contrast), stack[0]) + stack
+            values = self._values(contrast, read) if guide.suspects else []
+            return _deciding(values) + self._before(self._warnings(contrast), stack[0]) + stack
         findings, warnings = self._findings(), self._warnings(contrast)
         is_cure = self._ways.has_c_tools and failing.is_cured_in(contrast.passing, self.factor)
         flags = factor_table().changes[self.factor.cure].by_function if is_cure else ""
         if flags and (confirmed := self._bisected(contrast, flags, findings, warnings)):
             return confirmed + stack[:1]
-        values = [] if len(findings) == 1 else self._values(contrast, partial(value_clues, suspects=guide.suspects))
+        values = [] if len(findings) == 1 else self._values(contrast, read)
         # Two kinds of evidence for one line beat one, and a few warnings are each worth more than many.
         agreed = self._agreeing(findings + warnings, values[:_CANDIDATES] + stack)
-        hints = agreed + findings + (warnings + values if len(warnings) <= 2 else values + warnings)
+        hints = _deciding(values) + agreed + findings + (warnings + values if len(warnings) <= 2 else values + warnings)
         hints = _each_line_once(hints)
         return hints[: _MOST - bool(stack)] + stack[:1] + hints if hints else stack
 

@@ -72,6 +72,7 @@ class Clue:
     )  # a Crash is a checker's finding
     cure: FunctionCure | LineCure | None = None  # what makes the case pass when the line or its function gets it
     fits: bool = False  # its value differs in the way that the factor would cause
+    decides: bool = False  # that value is also printed, or fails the last check
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

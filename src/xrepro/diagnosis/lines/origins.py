@@ -45,7 +45,8 @@ def value_clues(contrast: Contrast, passing: Trace, failing: Trace, suspects: st
         writer = failing.sites.get(site.writer) if suspects == "punned" and site.flags & Flag.PATCHED else None
         if writer and (written := contrast.sources.line(writer.path, writer.line)):
             yield Clue(written, writer.function, PartialWrite(line), fits=True)
-        yield Clue(line, site.function, ValuesDiffer(site, twins.get(site.key)), fits=origin.fits)
+        evidence, decides = ValuesDiffer(site, twins.get(site.key)), origin.fits and origin.decides
+        yield Clue(line, site.function, evidence, fits=origin.fits, decides=decides)
 
 
 def first_differences(contrast: Contrast, passing: Trace, failing: Trace) -> Iterator[Clue]:
@@ -62,7 +63,7 @@ def miscalls(contrast: Contrast, sites: Iterable[Site]) -> Iterator[Clue]:
     """The calls through a wrong prototype, the latest first."""
     for site in sorted((site for site in sites if site.flags & Flag.MISCALLED), key=lambda site: -site.last):
         if line := contrast.sources.line(site.path, site.line):
-            yield Clue(line, site.function, "wrong-prototype", fits=True)
+            yield Clue(line, site.function, "wrong-prototype", fits=True, decides=True)
 
 
 def is_alive(site: Site, trace: Trace) -> bool:
