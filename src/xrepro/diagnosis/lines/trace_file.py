@@ -1,5 +1,6 @@
 """Reads what a traced run left. traits/value_trace/trace.h defines the layout."""
 
+import re
 import struct
 from dataclasses import dataclass
 from enum import IntEnum, IntFlag
@@ -9,6 +10,7 @@ from xrepro.model.platform import ByteOrder
 
 FILTER_BYTES = 16 << 20
 _RECORDS, _FIRST_VALUES, _NAME_BYTES = 1 << 18, 16, 4 << 20
+_TEMPLATE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)<.*")
 _HEADER, _RECORD = "2Q4I", f"{2 + _FIRST_VALUES + 5}Q8I"
 
 
@@ -71,10 +73,11 @@ def read_trace(file: Path, byte_order: ByteOrder) -> Trace:
             continue
         if name not in places:
             places[name] = names[name : name + 4096].partition(b"\0")[0].decode(errors="replace").split("\t")
+            places[name][1:] = [_TEMPLATE_ARGUMENTS.sub("", places[name][-1])]
         sites[number] = Site(
             key=key,
             path=places[name][0],
-            function=places[name][-1],
+            function=places[name][1],
             line=line,
             kind=kind_and_form & 255,
             form=chr(kind_and_form >> 8 & 127),

@@ -19,6 +19,7 @@ from xrepro.steps.execute.reproducer import Reproducer
 _TRAIT = Trait(name="x_values", code=("each_source", "value_trace"))
 # Had these been the cause, the two cells would differ in a flag. Between architectures they only add noise.
 _ALIKE = "-fsigned-char -ffp-contract=off"
+_WIDE_TIME = Trait(name="x_wide_time", cflags="-D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64")
 _SUSPECTS = {"punned": Flag.PUNNED | Flag.PATCHED, "narrowed": Flag.NARROWED | Flag.DORMANT, "own": Flag.LEAVING, "": 0}
 _OLDEST_CLANG = 15  # whose pointers have no types, which the instrumenter relies on
 _BACKPORTED_CLANG = 19
@@ -39,7 +40,7 @@ class TracedRun:
 
 def trace_values(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     """The passing cell's trace and the failing one's. `suspects` is `punned`, `narrowed`, `own` or empty."""
-    cells = [_with_clang(contrast.passing), _with_clang(contrast.failing)]
+    cells = [_with_clang(_with_own_time(contrast, cell)) for cell in (contrast.passing, contrast.failing)]
     if cells[0] == cells[1]:
         raise NoClues("the two cells differ only in their compilers, and the trace needs clang in both")
     contrast.say(f"comparing the values in {cells[0].id} and {cells[1].id}")
@@ -70,6 +71,14 @@ def compare_runs(
     if first.outcome == "hang" and last.trace.events > first.trace.events:
         raise NoClues(f"the trace covers only the first {_PASSING_SECONDS:g} s, and the failure comes later")
     return first.trace, last.trace
+
+
+def _with_own_time(contrast: Contrast, cell: Cell) -> Cell:
+    """Debian's gcc gives some 32-bit machines a wide `time_t` unasked, and its clang does not."""
+    if cell.arch.word_size != 32 or cell.toolchain.family == "clang":
+        return cell
+    facts = contrast.builder.prepare_cell(replace(cell, traits=()), contrast.case).facts
+    return replace(cell, traits=(_WIDE_TIME, *cell.traits)) if facts["time_size"] == 64 else cell
 
 
 def _with_clang(cell: Cell) -> Cell:
