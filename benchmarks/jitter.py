@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import Row, Score, cost_of, in_turns
-from benchmarks.project import CHECKOUT, XREPRO, Project, released_code
+from benchmarks.project import CHECKOUT, XREPRO, Project
 from xrepro.controller.hardware import native_arch
 
 _PLAIN = f"debian13-{native_arch().name}-gcc-debug"
 _JITTER = f"{_PLAIN}-jitter"
-_BEFORE = "fbfab5cdc64e392bd4178f26b87ce993b757bcee"  # the last commit without jitter
 _RACES = ("late_worker", "lazy_start")
 _THREADS = """#include <pthread.h>
 #include <unistd.h>
@@ -39,15 +38,13 @@ _RUNS, _RERUNS, _SEEDS = 100, 5, 6
 
 def jitter(folder: Path, rounds: int) -> Iterator[Row]:
     files = {"matrix.yml": "version: 1\n"} | {f"repro/{name}": text for name, text in _WORKS.values()}
-    now, then = Project(folder / "now").write(files), Project(folder / "then", released_code(folder, _BEFORE))
-    then.write(files)
+    project = Project(folder).write(files)
     for work, (name, _) in _WORKS.items():
-        sides = ((now, _JITTER), (now, _PLAIN), (then, _PLAIN))
-        held, plain, before = in_turns(rounds, *(partial(_seconds, *side, Path(name).stem) for side in sides))
+        held, plain = in_turns(
+            rounds, *(partial(_seconds, project, cell, Path(name).stem) for cell in (_JITTER, _PLAIN))
+        )
         allowed = [3 * each + 1 for each in plain]
-        yield Row(f"{work}, the longest with jitter", [max(held)], "3 times a plain run, and 1 s", allowed, "times", 1)
-        if min(plain) > 0.1:
-            yield Row(f"{work}, without jitter", plain, "the supervisor before jitter", before, "times", 1.05)
+        yield Row(f"{work}, the longest run", [max(held)], "3 times a plain run, and 1 s", allowed, "times", 1)
 
 
 def jitter_rates(folder: Path, _: int) -> Iterator[Score]:

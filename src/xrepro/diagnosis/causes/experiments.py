@@ -136,7 +136,7 @@ class Experiments:
         result = replace(trial.result, rerun=self._rerun(changes, trial))
         self._done[cell] = trial
         self.folder.record(result)
-        self.done[cell] = self._announced(name_of(changes), cell, trial, result.rerun)
+        self.done[cell] = self.announced(name_of(changes), cell, trial, result.rerun)
 
     def match_of(self, task: Task) -> Match:
         """For a variant of the case, which is not recorded."""
@@ -151,10 +151,10 @@ class Experiments:
         assert self.observed
         first = self.done[cell]
         trial = self.trials.compare(Task(cell, self.case), self.observed, 1 if self.trials.once else runs)
-        self.controls[cell] = self._announced(f"{first.name}, again", cell, trial, first.rerun)
+        self.controls[cell] = self.announced(f"{first.name}, again", cell, trial, first.rerun)
         return trial
 
-    def _announced(self, name: str, cell: Cell, trial: Trial, rerun: str) -> Experiment:
+    def announced(self, name: str, cell: Cell, trial: Trial, rerun: str) -> Experiment:
         result = trial.result
         self.say(f"{name} ({cell.id}): {outcome_words(result)}")
         return Experiment(

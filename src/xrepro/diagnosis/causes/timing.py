@@ -10,8 +10,8 @@ from xrepro.diagnosis.causes.timing_search import Comparison, Effort, Sighting, 
 from xrepro.diagnosis.lines.holds import Witness, holds_of, witnesses
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.diagnosis.lines.stacks import stack_clues
-from xrepro.engine.failure_match import SoughtFailure, outcome_words
-from xrepro.engine.trials import joined
+from xrepro.engine.failure_match import SoughtFailure
+from xrepro.engine.trials import Trial, joined
 from xrepro.model.cell import Cell
 from xrepro.model.explanation import Cause, Experiment, Explanation, Location
 from xrepro.model.failure import Match
@@ -128,20 +128,8 @@ class Timing:
         result = joined(shown, results)
         words = [*self.rerun(cell), "--repeat", str(len(results)), *(["--seed", str(seed)] if seed else [])]
         self.experiments.folder.record(replace(result, rerun=shlex.join(words)))
-        self.experiments.say(f"{name} ({cell.id}): {outcome_words(result)}")
         match: Match = "same" if result.failures else "pass" if result.outcome == "pass" else "untried"
-        return Experiment(
-            name=name,
-            cell=cell.id,
-            match=match,
-            outcome=result.outcome,
-            detail=outcome_words(result),
-            runs=result.runs,
-            failures=result.failures,
-            via=result.via,
-            execution=result.execution,
-            rerun=shlex.join(words),
-        )
+        return self.experiments.announced(name, cell, Trial(match, result), shlex.join(words))
 
     def _not_seen(self, search: TimingSearch) -> tuple[str, ...]:
         results = [result for each in search.hunted.values() for result in each]

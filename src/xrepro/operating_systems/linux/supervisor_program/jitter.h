@@ -86,12 +86,12 @@ void budget_spend(enum expense expense, double seconds);
 double budget_left(enum expense expense);
 
 /* jitter_report.c */
-void report_begin(void);
 const char *hold_name(const struct thread *thread, const struct hold *hold);
 void report_spawn(const struct thread *parent, const struct thread *child);
 void report_hold_begins(const struct thread *thread, const struct hold *hold);
 bool report_moment(const struct thread *thread, enum moment moment);
 void report_hold_ends(const struct thread *thread, double seconds, bool was_idle);
+void report_holds(void);
 
 /* jitter_calls.c */
 enum call_stop { UNKNOWN_STOP, CALL_ENTRY, CALL_EXIT };

@@ -60,7 +60,7 @@ void lengthen_holds(double seconds) {
 void jitter_begin(pid_t child) {
     if (!(is_on = options.seeds)) return;
     thread_count = long_holds = brief_holds = has_timer = 0;
-    dice_begin(), budget_begin(), report_begin();
+    dice_begin(), budget_begin();
     accounted = now();
     *find_or_add_thread(child) = (struct thread){.tid = child, .name = 1, .since_exec = 1};
 }
@@ -89,6 +89,7 @@ void end_hold(struct thread *thread) {
 void jitter_end(void) {
     for (struct thread *thread = threads; is_on && thread < threads + thread_count; thread++)
         if (thread->held_until) end_hold(thread), trace_put_back(thread->tid, thread->status);
+    report_holds();
     is_on = false;
 }
 

@@ -6,11 +6,10 @@
 #define MOST_REPORTS 2000
 #define MOST_WITNESSES 3 /* of each kind, since a runtime's own threads may come first */
 
-static int reports, witnesses[MOMENTS];
+static struct { char name[24]; double seconds; } reports[MOST_REPORTS];
+static int report_count, witnesses[MOMENTS];
 static pid_t last_witness[MOMENTS];
 static bool is_watching;
-
-void report_begin(void) { reports = 0; }
 
 /* It begins with its thread's, so that the thread is known as soon as it is made. */
 static const char *thread_prefix(const struct thread *thread) { return path_of("%06x.", (unsigned)thread->name & 0xffffff); }
@@ -51,9 +50,18 @@ bool report_moment(const struct thread *thread, enum moment moment) {
 void report_hold_ends(const struct thread *thread, double seconds, bool was_idle) {
     if (!thread->hold.is_long) return;
     is_watching = false;
-    if (was_idle || reports++ >= MOST_REPORTS) return;
-    event_begin("held");
-    event_text("name", hold_name(thread, &thread->hold));
-    event_number("microseconds", seconds * 1e6);
-    event_end();
+    if (was_idle || report_count == MOST_REPORTS) return;
+    snprintf(reports[report_count].name, sizeof reports->name, "%s", hold_name(thread, &thread->hold));
+    reports[report_count++].seconds = seconds;
+}
+
+/* Not as each ends, which may be in the middle of a crash's event. */
+void report_holds(void) {
+    for (int i = 0; i < report_count; i++) {
+        event_begin("held");
+        event_text("name", reports[i].name);
+        event_number("microseconds", reports[i].seconds * 1e6);
+        event_end();
+    }
+    report_count = 0;
 }
