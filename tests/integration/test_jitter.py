@@ -58,6 +58,12 @@ def test_a_correct_program_passes_and_held_time_is_no_hang(tmp_path):
     assert ran.of("naps")["seconds"] > 3 * 0.3  # so some run outlasted its timeout
 
 
+def test_a_crash_is_read_while_another_thread_is_held(tmp_path):
+    source = PROGRAMS["late_worker"].replace('return printf("flushed %d of 6\\n", flushed), 1', "__builtin_trap()")
+    result = run(write(tmp_path, {"repro/late.c": source}), JITTER, *seeds(1, 2)).of()
+    assert (result["outcome"], result["crashes"][0]["frames"][0]["line"]) == ("crash", 12)
+
+
 def test_diagnose_names_the_timing_its_lines_and_a_seed_that_fails_again(tmp_path):
     found, factors, lines = diagnose(write(tmp_path, {"bug.c": PROGRAMS["late_worker"]}), "bug.c", "--cell", JITTER)
     assert (factors, found["causes"][0]["confirmed"], lines) == (["timing"], True, [11, 10])
