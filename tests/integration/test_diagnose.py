@@ -237,6 +237,15 @@ def test_bad_input_names_its_cause(tmp_path, arguments, cause):
     assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
 
 
+def test_a_named_cell_need_not_be_in_the_matrix(tmp_path):
+    files = {
+        "matrix.yml": "matrix: {arch: s390x}",
+        "repro/a/case.yml": "run: exit 0\nonly: {os: debian13, traits: uchar}",
+    }
+    _, found = diagnose(write(tmp_path, files), "a", "--cell", cell(NATIVE, "gcc", "debug", "uchar"))
+    assert found["status"] == "does-not-fail"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["libb64-newline", "pycryptodome-sha3", "duktape-bytecode", "siphashc-offset"])
 def test_a_real_bug(tmp_path, name):

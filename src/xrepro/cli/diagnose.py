@@ -77,7 +77,7 @@ def diagnose(
     if only and not cell:
         raise UsageError("--only needs --cell, the cell that the experiment changes")
     started, version = time.monotonic(), Version(ref, source, tuple(patch or ()))
-    matrix, tasks = _open(reproducer, file, inventory, repeat)
+    matrix, tasks = _open(reproducer, file, inventory, repeat, has_start=bool(like or report or cell))
     task = version.apply(tasks)[0]
     task = replace(task, case=replace(task.case, timeout=timeout or task.case.timeout))
     preset = _preset(like, report, matrix, task.case)
@@ -124,20 +124,26 @@ def diagnose(
     explain.show_explanation(found, as_summary(found), folder.path, as_json)
 
 
-def _open(reproducer: str, file: Path | None, inventory: Path | None, repeat: int | None) -> tuple[Matrix, list[Task]]:
+def _open(
+    reproducer: str, file: Path | None, inventory: Path | None, repeat: int | None, *, has_start: bool
+) -> tuple[Matrix, list[Task]]:
     """A case of the matrix goes before a folder of that name, and a file before both."""
     path = Path(reproducer)
     if not (path.is_file() or "/" in reproducer or (path.suffix in (*PROGRAMS, ".sh") and not file)):
         try:
             matrix = options.open_matrix(file, inventory)
-            tasks = select_tasks(matrix, cells=["*"], cases=[reproducer], repeat=repeat)
+            # A machine or a cell that the user names need not be in the matrix.
+            anywhere = replace(matrix, cases=tuple(replace(case, only=()) for case in matrix.cases))
+            found = select_tasks(anywhere if has_start else matrix, cells=["*"], cases=[reproducer], repeat=repeat)
+            cases = {case.name: case for case in matrix.cases}
+            tasks = [replace(task, case=cases[task.case.name]) for task in found]
         except UsageError:
             if not path.is_dir():
                 raise
         else:
             if len(names := sorted({task.case.name for task in tasks})) > 1:
                 raise UsageError(f"'{reproducer}' matches {len(names)} cases, such as {names[0]}; name one")
-            return matrix, list(tasks)
+            return matrix, tasks
     axes = {"os": ["debian13"], "arch": [native_arch().name], "toolchain": ["gcc"], "profile": ["debug"]}
     matrix = single_file_matrix(path, **axes, traits=["none"], trusted_by=file, catalog=options.known_catalog(file))
     return matrix, [Task(matrix.cells[0], matrix.cases[0], repeat or matrix.cases[0].repeat)]
