@@ -163,3 +163,11 @@ def test_a_projects_failed_test_leads_to_its_line(tmp_path):
     assert (first["file"], first["line"]) == ("src/frames/__init__.py", 3)
     assert not [note for note in found["notes"] if "could not" in note]
     assert not [each["name"] for each in found["experiments"] if "wrapv" in each["name"]]  # nothing is compiled
+
+
+@pytest.mark.slow
+def test_a_table_that_lacks_the_machines_name(tmp_path):
+    program = 'import os\nmachine = os.uname()\nprint({"x86_64": 186}[machine.machine])'
+    found = diagnose(write(tmp_path, {"bug.py": program}), "bug.py", "--cell", cell("arm64"))
+    assert [(cause["factor"], cause["confirmed"]) for cause in found["causes"]] == [("machine-name", True)]
+    assert found["locations"][0]["line"] in (2, 3)

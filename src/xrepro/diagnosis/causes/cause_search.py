@@ -1,6 +1,7 @@
 """The search for a cause. Each stage makes its experiments, and the first that concludes anything ends it."""
 
 from dataclasses import replace
+from functools import partial
 
 from xrepro.diagnosis.causes import (
     checkers,
@@ -16,7 +17,7 @@ from xrepro.diagnosis.causes import (
 from xrepro.diagnosis.causes.arch_comparison import ArchComparison
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
-from xrepro.diagnosis.causes.factors import factor_table, first_argument
+from xrepro.diagnosis.causes.factors import Stage, factor_table, first_argument
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 
 
@@ -50,6 +51,7 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
         prototypes.on_linux,
         _optimiser_or_compiler,
         platform_code.where_it_starts,
+        partial(_machine_name, stage="name-as-data"),
         versions.version_in_part,
         last_resorts.other_trait,
         last_resorts.other_system,
@@ -116,8 +118,8 @@ def _several_cures(failing: FailingCell) -> list[Conclusion]:
     return [replace(each, confirmed=match(cure(*each.together_with)) != "untried") for each in found]
 
 
-def _machine_name(failing: FailingCell) -> list[Conclusion]:
-    return [failing.cured_by(factor) for factor in failing.cured(failing.curable("name"))]
+def _machine_name(failing: FailingCell, stage: Stage = "name") -> list[Conclusion]:
+    return [failing.cured_by(factor) for factor in failing.cured(failing.curable(stage))]
 
 
 def _provoked_on_the_neighbour(failing: FailingCell) -> list[Conclusion]:

@@ -21,6 +21,7 @@ Stage = Literal[
     "crate",
     "release",
     "name",
+    "name-as-data",
     "checked",
     "transplant",
     "code",
