@@ -1,12 +1,12 @@
 /* Keeps a run within three times its own length and a second. Each expense has a sum to begin with, and earns a share of
- * the time that the program has had to itself. */
+ * the time that the program has had to itself. The shares leave room for delays that we cause and cannot see. */
 #include "jitter.h"
 
 static const struct { double first, share; } allowances[EXPENSES] = {
-    [LONG_HOLDS] = {0.5, 0.7},
-    [BRIEF_HOLDS] = {0.04, 0.15},
-    [FOLLOWING] = {0.16, 0.4},
-    [STEPPING] = {0.2, 0.15},
+    [LONG_HOLDS] = {0.5, 0.5},
+    [BRIEF_HOLDS] = {0.04, 0.07},
+    [FOLLOWING] = {0.16, 0.25},
+    [STEPPING] = {0.2, 0.08},
 };
 
 static double began, spent[EXPENSES], total, told;
