@@ -31,6 +31,7 @@ def text_of(location):
         ("native_order.rs", BIG_ENDIAN, "byte-order"),
         ("mixed_record.rs", BIG_ENDIAN, "byte-order"),
         ("byte_view.rs", BIG_ENDIAN, "byte-order"),
+        ("hex_dump.rs", BIG_ENDIAN, "byte-order"),
         ("narrow_lanes.rs", cell("arm64"), "platform-code"),
         ("ledger", cell("i386"), "word-size"),
     ],
@@ -41,6 +42,7 @@ def test_the_fault_comes_first_and_the_panic_after_it(tmp_path, name, failing, f
     assert [cause["factor"] for cause in found["causes"]] == [factor]
     assert text_of(found["locations"][0]).endswith("// the fault")
     assert "here on" in found["locations"][-1]["evidence"]
+    assert len(found["locations"]) == 2 or factor == "platform-code"  # what agrees in the end is not named
 
 
 def with_dependency(folder, dependency, main):

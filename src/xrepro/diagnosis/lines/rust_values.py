@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from xrepro.diagnosis.lines.clue import Contrast
-from xrepro.diagnosis.lines.trace_file import Flag, Trace
+from xrepro.diagnosis.lines.origins import lineage
+from xrepro.diagnosis.lines.trace_file import Flag, Kind, Site, Trace
 from xrepro.diagnosis.lines.value_trace import compare_runs
 from xrepro.diagnosis.lines.variant import build_variant
 from xrepro.languages.rust.frames import bare_name
@@ -22,7 +23,7 @@ def trace_rust(contrast: Contrast, suspects: str) -> tuple[Trace, Trace]:
     with ThreadPoolExecutor() as pool:
         builds = list(pool.map(lambda cell: build_variant(contrast, cell, _TRAIT), cells))
     passing, failing = compare_runs(contrast, builds[0], builds[1], suspects, contrast.failed_tests[:1])
-    failing = failing if suspects == "own" else _by_the_panic(_without_aftermath(failing))
+    failing = failing if suspects == "own" else _by_the_panic(_without_aftermath(failing), suspects)
     named = {n: replace(site, function=bare_name(site.function.partition("<")[0])) for n, site in failing.sites.items()}
     return passing, replace(failing, sites=named)
 
@@ -52,8 +53,23 @@ def _without_aftermath(trace: Trace) -> Trace:
     return replace(trace, sites=sites)
 
 
-def _by_the_panic(trace: Trace) -> Trace:
+def _by_the_panic(trace: Trace, suspects: str) -> Trace:
     """A panic shows which differences it came from, so it says nothing that another was there shortly before."""
-    if not any(site.flags & Flag.PRINTED for site in trace.sites.values()):
-        return trace
-    return replace(trace, sites={number: replace(site, last=_LONG_AGO) for number, site in trace.sites.items()})
+    origins = {site.label: site for site in trace.sites.values() if site.label}
+    shown = (site for site in origins.values() if site.flags & Flag.PRINTED)
+    leading = {each.label for site in shown for each in lineage(site, origins)}
+    is_settled = any(origins[label].flags & (Flag.PUNNED | Flag.NARROWED) for label in leading)
+
+    def is_harmless(site: Site) -> bool:
+        is_plain_view = suspects == "punned" and site.kind == Kind.COPY and not site.flags & Flag.PUNNED
+        heals = any(each.flags & Flag.HEALED and not each.last_turn for each in lineage(site, origins))
+        return site.label not in leading and (is_settled or is_plain_view or heals)
+
+    harmless = {label for label, site in origins.items() if is_harmless(site)}
+    sites = {
+        number: replace(
+            site, label=0 if site.label in harmless else site.label, last=_LONG_AGO if leading else site.last
+        )
+        for number, site in trace.sites.items()
+    }
+    return replace(trace, sites=sites)

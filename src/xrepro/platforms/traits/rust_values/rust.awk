@@ -15,6 +15,7 @@ BEGIN {
 NR == FNR && /!DIFile\(/ && $0 ~ LIBRARY_FILE { $0 = $1 " = !DIFile(filename: \"" LIBRARY "\")" }
 NR == FNR && /^define / && match($0, /!dbg ![0-9]+/) { subprogram = substr($0, RSTART + 5, RLENGTH - 5); defined[symbol($0)] = subprogram }
 NR == FNR && /!DI(Namespace|Subprogram)\(/ { parent_of[$1] = field("scope", "![0-9]+"); name_of[$1] = quoted("name") }
+NR == FNR && /^declare / && match($0, /@"[^"]*"\(/) { declared[substr($0, RSTART + 1, RLENGTH - 2)] = 1 } # an older library's
 NR == FNR && /^attributes .* noreturn / { never_returns[$2] = 1 }
 
 NR > FNR && /^define / { signature = $0 }
@@ -28,6 +29,7 @@ END {
     print "declare i32 @xrepro_rust_to_bytes(ptr, ptr, i64, i32 zeroext)"
     print "declare i32 @xrepro_rust_view(ptr, ptr, i64, i64)"
     print "declare i32 @xrepro_rust_compared(ptr, ptr, i64, i32 zeroext)"
+    print "declare void @xrepro_rust_random(i64)"
     print "declare void @xrepro_rust_stop(i32 zeroext)"
 }
 
@@ -47,6 +49,7 @@ function begin_rust_function(    count, parts, i, scope) {
     signature = ""
     if (!in_library) { outer_caller = emit("load ptr, " CALLER); return }
     function_name = ""
+    if (is_random) print "  call void @xrepro_rust_random(i64 1)"
     print "  store i32 0, ptr " (steering_slot = emit("alloca i32"))
 }
 
@@ -98,6 +101,7 @@ function rust_return(text) {
         return instruction()
     }
     find_inputs(text)
+    if (is_random) print "  call void @xrepro_rust_random(i64 0)"
     text = is_random ? 0 : steered(inputs[1])
     print "  call void @xrepro_return(" site("return", "") ", i64 0, i32 " text ")"
     print
@@ -139,7 +143,7 @@ function rust_call(result, text,    callee, name, head, type, parts, count, own,
 
     own = in_library ? 0 : emit("call i32 @xrepro_rust_call(" site("call", "", 6) ", " site("copy", "i64", 6) ")")
     if (match(text, /\) #[0-9]+/) && substr(text, RSTART + 2, RLENGTH - 2) in never_returns) print "  call void @xrepro_rust_stop(i32 " steered(own) ")"
-    if (name ~ /^new_(display|debug|(low|upp)er_(hex|exp)|binary|octal)/ || (callee in declared && callee ~ /3fmt|2io/)) shown(parts, count)
+    if (name ~ /^new_(display|debug|(low|upp)er_(hex|exp)|binary|octal)/ || (callee in declared && callee ~ /3fmt|2io|\.\.(fmt|io)\.\./)) shown(parts, count)
     if (match(name, /^from_raw_parts(_mut)?<[uif](8|16|32|64|128)>/) && count > 1) {
         gsub(/[^0-9]/, "", name)
         own = or_else(emit("call i32 @xrepro_rust_view(" charged() ", ptr " last_word(parts[1]) ", i64 " number_in(parts[2]) ", i64 " name / 8 ")"), own)

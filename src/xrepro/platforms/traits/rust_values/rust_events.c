@@ -12,6 +12,7 @@ void xrepro_copy(struct site *site, char *to, char *from, uint64_t size, label o
 void xrepro_output(label own, const char *buffer, uint64_t size);
 
 __thread struct site *xrepro_rust_caller; /* of the library function that is running: where its conversions are charged */
+static __thread int is_hashing;
 static struct site nowhere = {.kind_and_form = LOAD | 'i' << 8, .bits = 8};
 
 /* Not 0 if only this cell makes the call. */
@@ -32,16 +33,19 @@ label xrepro_rust_from_bytes(struct site *site, uint64_t value, label input) {
     return trace && site ? observe(site, value, input, PUNNED, 0) : input;
 }
 
+/* Around a hash with random keys, on whose input nothing can depend. */
+void xrepro_rust_random(uint64_t begins) { is_hashing = begins; }
+
 /* A number that was stored as bytes. They must agree, and so must their count. */
 label xrepro_rust_to_bytes(struct site *site, const unsigned char *bytes, uint64_t size, label input) {
     uint64_t sum = 0;
     for (uint64_t at = 0; at < size; at++) sum = mix(sum + 1, bytes[at]);
-    return trace && site ? observe(site, (uint32_t)sum >> 1, input, PUNNED, 0) : input;
+    return trace && site && !is_hashing ? observe(site, (uint32_t)sum >> 1, input, PUNNED, 0) : input;
 }
 
 /* A slice of numbers. If its memory was written in other units, what is read through it descends from here. */
 label xrepro_rust_view(struct site *site, char *start, uint64_t count, uint64_t unit) {
-    if (!trace || !site || !count) return 0;
+    if (!trace || !site || !count || (reference && !(suspects & PUNNED))) return 0;
     site->bits = 8 * unit;
     label own = xrepro_load(site, IS_BIG_ENDIAN, start, 0);
     if (own < STRONG || origin_of(own) != record_of(site)) return 0;
