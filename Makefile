@@ -20,7 +20,7 @@ machines: .venv/.installed
 	.venv/bin/tox -e machines $(ARGS)
 
 bench: .venv/.installed
-	@sh scripts/setup.sh test
+	@sh scripts/setup.sh bench
 	.venv/bin/tox -e bench -- $(ARGS)
 
 docs: .venv/.installed

@@ -19,6 +19,7 @@ from benchmarks import (
     mac_languages,
     presets,
     python,
+    races,
     reruns,
     rust,
     scale,
@@ -28,11 +29,11 @@ from benchmarks import (
     suites,
 )
 from benchmarks.diagnosis import scores
-from benchmarks.figures import Row, Score
+from benchmarks.figures import Rate, Row, Score
 from xrepro.controller.file_trees import remove_tree
 from xrepro.controller.hardware import cpu_count
 
-BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row | Score]]] = {
+BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row | Score | Rate]]] = {
     "scale": scale.scale,  # first, while this process is small
     "large": large_trees.large,
     "overhead": builds.overhead,
@@ -57,6 +58,7 @@ BENCHMARKS: dict[str, Callable[[Path, int], Iterator[Row | Score]]] = {
     "repeat": reruns.repeat,
     "jitter": jitter.jitter,
     "jitter-rates": jitter.jitter_rates,
+    "races": races.races,
     "vm": reruns.vm,
     "like": presets.like,
     "mac-suite": presets.mac_suite,

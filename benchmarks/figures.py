@@ -59,6 +59,19 @@ class Score:
 
 
 @dataclass(frozen=True)
+class Rate:
+    """How many runs failed, out of how many."""
+
+    work: str
+    ours: tuple[int, int]
+    baselines: Mapping[str, tuple[int, int]]
+
+    def cells(self) -> list[str]:
+        ours, *theirs = (f"{failed} of {runs}" for failed, runs in (self.ours, *self.baselines.values()))
+        return [self.work, ours, "; ".join(self.baselines), "; ".join(theirs), "", ""]
+
+
+@dataclass(frozen=True)
 class Cost:
     seconds: float
     megabytes: float  # the peak of the largest process

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Gives this machine what a make target needs, and says what it changes: setup.sh python|run|test|slow|machines
+# Gives this machine what a make target needs, and says what it changes: setup.sh python|run|test|slow|machines|bench
 set -eu
 PATH=$PATH:/usr/sbin:/sbin
 here=$(dirname "$0")
@@ -59,6 +59,7 @@ fi
 install_list run
 [ "$1" = run ] || install_list test
 [ "$1" != machines ] || install_list machines
+[ "$1" != bench ] || install_list bench
 # Ubuntu has no Firefox ESR.
 [ "$1" != slow ] || (install_list slow) || echo "setup: going on without it, so the tests in Firefox will be skipped" >&2
 

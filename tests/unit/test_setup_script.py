@@ -43,7 +43,7 @@ def set_up(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("target", ["python", "run", "test", "slow", "machines"])
+@pytest.mark.parametrize("target", ["python", "run", "test", "slow", "machines", "bench"])
 def test_a_ready_machine_is_left_alone(set_up, target):
     assert set_up(target) == (0, [], "")
 
