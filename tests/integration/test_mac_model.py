@@ -150,6 +150,7 @@ def test_like_m1_names_the_rule_and_passes_only_what_was_touched(tmp_path):
             for row in [
                 ("mac/jail-options.c", "platform-code", 15),
                 ("mac/node-label.cpp", "cxx-library", 21),
+                ("mac/plain-call.c", "calling-convention", 26),
                 ("known_bugs/fixed-prototype.c", "calling-convention", 12),
             ]
         ),
