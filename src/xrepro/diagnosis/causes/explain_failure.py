@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from xrepro.diagnosis.causes import sentences
+from xrepro.diagnosis.causes import line_sentences, sentences
 from xrepro.diagnosis.causes.cause_search import find_causes
 from xrepro.diagnosis.causes.changes import WITHOUT
 from xrepro.diagnosis.causes.control import control
@@ -55,7 +55,9 @@ def explain_failure(
             if causes and (guide := factor_table().guides.get(causes[0].factor.name)):
                 search = LineSearch(failing, causes[0], guide)
                 clues, gaps = search.best() if locates else [], search.gaps
-                locations = tuple(sentences.location(clue, failing, search.factor, search.contrast) for clue in clues)
+                locations = tuple(
+                    line_sentences.location(clue, failing, search.factor, search.contrast) for clue in clues
+                )
                 found = replace(found, locations=locations, remedy=remedy(causes[0], guide, clues, experiments))
             found = replace(found, newer_release=newer_release(experiments, found.locations))
             notes = tuple(sentences.notes(experiments, short, checked, gaps))

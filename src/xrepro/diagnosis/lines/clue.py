@@ -16,6 +16,7 @@ Sign = Literal[
     "innermost-frame",
     "calling-frame",
     "calls-dependency",
+    "in-deadlock",
     "is-rejected",
     "run-ends",
     "instructions-differ",

@@ -46,6 +46,10 @@ def stack_clues(result: Result, sources: Sources) -> Iterator[Clue]:
     if (is_unparsed(result) or not (crash or frames)) and (errors := list(error_clues(result, sources))):
         yield from errors
         yield from _with_evidence(own if errors[-1].line.package else [], ["calls-dependency"])
+    elif crash and len(crash.deadlock) > 1:
+        waits = ([*inner, *own][:1], *(_split([each.frame], sources)[1] for each in crash.deadlock[1:] if each.frame))
+        calls = [call for each in waits for call in each]
+        yield from _with_evidence(calls, ["innermost-frame", "in-deadlock", "in-deadlock"])
     elif not inner or _only_checks(inner, own):
         yield from _with_evidence(own, ["innermost-frame", "calling-frame"])
     elif own and _rejects_a_value(inner, own[0], sources):
