@@ -1,0 +1,8 @@
+title: fearless_simd 0.3.0 gives a large number a large fractional part
+build: cargo build
+run: $UNDER target/debug/report
+only:
+  - {os: debian13, arch: x86_64, toolchain: gcc, profile: debug, traits: none}
+  - {os: debian13, arch: arm64, toolchain: gcc, profile: debug, traits: none}
+expect:
+  - {when: {arch: arm64}, outcome: fail}

@@ -1,0 +1,5 @@
+module reproducer
+
+go 1.19
+
+require github.com/benhoyt/goawk v1.27.0

@@ -1,0 +1,3 @@
+fn main() {
+    assert!(!sys_info::hostname().unwrap().is_empty());
+}
