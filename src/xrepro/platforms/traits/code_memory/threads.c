@@ -5,11 +5,12 @@
 #include <pthread.h>
 
 extern char __libc_single_threaded __attribute__((weak)); /* since glibc 2.32 */
-static bool has_started_one;
+/* Beside the trait manycores, its pthread_create takes the place of this one, and sets the flag. */
+__attribute__((weak, visibility("hidden"))) bool has_started_one;
 
 bool has_threads(void) { return has_started_one || (&__libc_single_threaded && !__libc_single_threaded); }
 
-int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
+__attribute__((weak)) int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
     __typeof__(pthread_create) *create = dlsym(RTLD_NEXT, "pthread_create");
     has_started_one = true;
     return create(thread, attributes, function, argument);

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -165,11 +166,14 @@ int pthread_attr_getaffinity_np(const pthread_attr_t *attributes, size_t size, c
     return 0;
 }
 
+__attribute__((visibility("hidden"))) bool has_started_one; /* for code_memory/threads.c */
+
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*routine)(void *), void *argument) {
     struct start start = {.routine = routine, .argument = argument, .place = {.barred = mine.barred}};
     cpu_set_t wanted;
     int cancelling, error = wanted_mask(attributes, &wanted) ? write_mask(&start.place, sizeof wanted, &wanted) : 0;
     if (error) return error;
+    has_started_one = true;
     sem_init(&start.enrolled, 0, 0);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
     error = REAL(pthread_create)(thread, attributes, start_placed_thread, &start);
