@@ -15,6 +15,7 @@ static const double chances[MOMENTS] = {
     [COMPUTING] = 0.3,   [STORE] = 0.35,
 };
 #define BRIEF_CHANCE 0.25
+#define SPAWNING_CALLS 12
 #define MOST_STORES 24
 
 enum question { STRENGTH = 1, FAVOURED, SLOW, WALKS, IS_LONG, IS_BRIEF, SPAN, SCALE, PATIENT, DISTANCE, INTERRUPT };
@@ -70,6 +71,9 @@ struct hold dice_hold(struct thread *thread, enum moment moment) {
     uint64_t id = dice_mix(dice_mix(thread->name, kind), count) >> 16;
     struct hold hold = {id, count, moment, 0, false, false};
     double span = roll(SPAN, id), share = thinning(moment == STORE ? count / MOST_STORES : count / 2);
+    /* qemu-user keeps a new thread back until its parent has made three more calls, so the next stand for the spawn. */
+    bool is_spawning = options.emulated && thread->children > 1 && moment == CALL && thread->calls - 3 < SPAWNING_CALLS;
+    if (is_spawning) moment = SPAWN, share = 1.0 / (thread->children - 1) / (thread->children - 1);
     if (options.only_holds) {
         hold.is_long = strstr(options.only_holds, hold_name(thread, &hold));
         hold.seconds = hold.is_long ? options.hold_seconds : 0;
