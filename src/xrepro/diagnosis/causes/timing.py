@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from xrepro.diagnosis.causes import sentences
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.timing_search import Comparison, Effort, Sighting, TimingSearch
-from xrepro.diagnosis.lines.holds import Witness, holds_of, witnesses
+from xrepro.diagnosis.lines.holds import Witness, witnesses
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.diagnosis.lines.stacks import stack_clues
 from xrepro.engine.failure_match import SoughtFailure
@@ -73,7 +73,7 @@ class Timing:
     def _explained(
         self, found: Explanation, search: TimingSearch, sighting: Sighting, compared: Comparison, locates: bool
     ) -> Explanation:
-        because, builder = _words("because"), self.experiments.builder
+        because = _words("because")
         rates = _words(
             "rates",
             jitter=_share(search.hunted[sighting.cell]),
@@ -81,9 +81,9 @@ class Timing:
             seed=sighting.seed,
             seeded=_share(compared.seeded),
         )
-        hold = search.one_hold(sighting, holds_of(builder, search.seeded(sighting))) if locates else None
-        narrowed = _words("one-hold" if hold else "no-one-hold", seconds=LONGEST_HOLD) * locates
-        locations = self._locations(search.seeded(sighting, only=hold), sighting) if locates else []
+        task = search.narrowed(sighting) if locates else search.seeded(sighting)
+        narrowed = _words("one-hold" if task.case.jitter.only else "no-one-hold", seconds=LONGEST_HOLD) * locates
+        locations = self._locations(task, sighting) if locates else []
         cells = (sighting.cell.without_jitter().id, sighting.cell.id)
         text = " ".join(filter(None, [f"Fails because {because}.", rates, narrowed]))
         answer = [

@@ -12,6 +12,7 @@ from itertools import chain, count, cycle, islice
 from xrepro.controller import process
 from xrepro.diagnosis.causes.changes import changed
 from xrepro.diagnosis.causes.experiments import Experiments
+from xrepro.diagnosis.lines.holds import holds_of
 from xrepro.engine.failure_match import SoughtFailure, sought_in
 from xrepro.engine.schedule import stopping_on_signals
 from xrepro.model.cell import Cell
@@ -34,6 +35,9 @@ class Effort:
     runs: int
     seconds: float = math.inf
     least: int = 0
+
+
+_FURTHER_SEARCH = Effort(runs=48, seconds=10, least=48)
 
 
 @dataclass(frozen=True)
@@ -95,8 +99,17 @@ class TimingSearch:
                 break
         return Comparison(seeded, plain, holds=False)
 
-    def one_hold(self, sighting: Sighting, holds: Sequence[str]) -> str | None:
+    def narrowed(self, first: Sighting) -> Task:
+        """With the one hold that makes it fail, if there is one. Another seed may show it where the first does not."""
+        others = self._hunt(_FURTHER_SEARCH, first.failure)
+        for sighting in islice(chain([first], others), _SEEDS_TRIED):
+            if (hold := self._one_hold(sighting)) is not None:
+                return self.seeded(sighting, only=hold)
+        return self.seeded(first)
+
+    def _one_hold(self, sighting: Sighting) -> str | None:
         """The first of the seed's holds that makes it fail with no other. Empty if it fails with none at all."""
+        holds = holds_of(self._experiments.builder, self.seeded(sighting))
         for name in ("", *holds[:_MOST_HOLDS]):
             task = self.seeded(sighting, only=name)
             if self._trials.is_late:
