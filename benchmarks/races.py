@@ -1,4 +1,4 @@
-"""How often models of public races fail with `jitter`, beside an idle machine and one that stress-ng loads."""
+"""How often models of public races fail with `jitter`, beside plain runs and runs while stress-ng loads the machine."""
 
 import json
 import subprocess
@@ -67,7 +67,7 @@ def races(folder: Path, rounds: int) -> Iterator[Rate | Score]:
         shown.append(failures(first) > 0)
         if seeds := (first["failing_seeds"] + rest["failing_seeds"])[:5]:
             again.append(_run(project, _JITTER, name, 4 * len(seeds), seeds))
-        baselines = {"idle": (failures(plain), runs), "stress-ng": (failures(loaded), runs)}
+        baselines = {"plain": (failures(plain), runs), "stress-ng": (failures(loaded), runs)}
         yield Rate(f"failures of {name}", (failures(first) + failures(rest), runs), baselines)
     yield Score(f"races that show within {WITHIN} runs", shown, 8)
     yield Rate(

@@ -32,7 +32,7 @@ def assert_all_pass(folder, where, case):
 
 @pytest.mark.parametrize(("name", "sign"), SHOWN.items())
 def test_a_rare_race_shows(tmp_path, name, sign):
-    """The rarest shows once in about 70 runs. How soon each does is left to the benchmark."""
+    """The rarest shows once in about 50 runs. How soon each does is left to the benchmark."""
     cells.write(tmp_path, race_cases())
     batches = (cells.run(tmp_path, JITTER, "--case", name, "--repeat", 30, out=f"out{n}") for n in range(30))
     ran = next((ran for ran in batches if failures(ran.of())), None)
