@@ -94,7 +94,7 @@ def _origins(passing: Trace, failing: Trace, suspects: str) -> list[_Origin]:
             reach[parent.label] = max(reach[parent.label], reach[site.label], site.began)
             for labels in (deciding, lasting):
                 labels.update([parent.label] if site.label in labels else ())
-            if parent.flags & Flag.PUNNED and not site.flags & Flag.KNOWN and site.began - parent.began < _AT_ONCE:
+            if _is_probe(parent, site, failing):
                 probes.add(parent.label)
     return [
         _Origin(
@@ -107,6 +107,12 @@ def _origins(passing: Trace, failing: Trace, suspects: str) -> list[_Origin]:
         )
         for label, site in sites.items()
     ]
+
+
+def _is_probe(read: Site, chosen: Site, trace: Trace) -> bool:
+    """A probe usually looks at one byte. A wider read just before the end has rather failed a check."""
+    chooses = read.flags & Flag.PUNNED and not chosen.flags & Flag.KNOWN and chosen.began - read.began < _AT_ONCE
+    return bool(chooses) and (read.bits <= 8 or read.began <= trace.events - _LAST_EVENTS)
 
 
 def _sleeps(site: Site) -> bool:
