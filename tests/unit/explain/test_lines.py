@@ -1,11 +1,16 @@
 """The parts of finding a line that need no cell."""
 
+import subprocess
+from types import SimpleNamespace
+
+from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from xrepro.diagnosis.causes.factors import factor_table
 from xrepro.diagnosis.lines.flag_bisect import Function, fewest
+from xrepro.diagnosis.lines.line_tables import compiled_lines
 from xrepro.diagnosis.lines.sources import Line, Sources
 from xrepro.diagnosis.lines.trace_file import read_trace
 from xrepro.model.explanation import Explanation, Location
@@ -46,3 +51,16 @@ def test_source_and_names_stay_text():
 
 def test_every_factor_has_a_remedy():
     assert {factor.name for factor in factor_table().factors} <= factor_table().guides.keys()
+
+
+def test_a_damaged_program_among_a_projects_files_is_passed_over(tmp_path):
+    (tmp_path / "a.c").write_text("int main(void) {\n    return 0;\n}\n")
+    subprocess.run(["cc", "-g", "a.c", "-o", "sound"], cwd=tmp_path, check=True)
+    program = (tmp_path / "sound").read_bytes()
+    (tmp_path / "cut").write_bytes(program[:200])
+    with (tmp_path / "sound").open("rb") as file:
+        table = ELFFile(file).get_section_by_name(".debug_abbrev")
+    start, size = table["sh_offset"], table["sh_size"]
+    (tmp_path / "blanked").write_bytes(program[:start] + bytes(size) + program[start + size :])
+    trees = {f"{tmp_path}/": tmp_path}
+    assert Line("a.c", 2) in compiled_lines(SimpleNamespace(trees=trees, dependencies=()), Sources(trees))

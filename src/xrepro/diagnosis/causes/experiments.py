@@ -138,6 +138,16 @@ class Experiments:
         self.folder.record(result)
         self.done[cell] = self.announced(name_of(changes), cell, trial, result.rerun)
 
+    def dodges_test(self, changes: Changes) -> bool:
+        """Whether it passes only by leaving out a failed test, which is known to run and pass in another cell."""
+
+        def passed(result: Result) -> set[tuple[str, str]]:
+            return {(test.suite, test.name) for test in result.tests if test.status == "passed"}
+
+        failed = {(test.suite, test.name) for test in self.result(()).tests if test.has_failed}
+        left_out = failed - passed(self.result(changes))
+        return any(left_out & passed(trial.result) for trial in self._done.values())
+
     def match_of(self, task: Task) -> Match:
         """For a variant of the case, which is not recorded."""
         assert self.observed

@@ -103,6 +103,7 @@ class FailingCell:
         """Those whose cure alone makes it pass, less any that a narrower one accounts for."""
         matches = zip(factors, self.experiments.matches(map(self.cure, factors)), strict=True)
         cured = [f for f, match in matches if match == "pass" and (not f.control or self.passes_with(f.control))]
+        cured = [factor for factor in cured if not self.experiments.dodges_test(self.cure(factor))]
         return [factor for factor in cured if not any(other.name in factor.unless for other in cured)]
 
     @cached_property
@@ -158,7 +159,9 @@ class FailingCell:
         for factor in (factor for factor in factors if factor.provoke):
             start = (*neighbour, *factor.near)
             there, changes = experiments.cell(start), (*start, factor.provoke)
-            if experiments.cell(changes) == there or experiments.match(start, LIKELY) != "pass":
+            if experiments.cell(changes) == there or not experiments.has_meaning(changes):
+                continue
+            if experiments.match(start, LIKELY) != "pass":
                 continue
             is_moot = not factor_table().changes[factor.provoke].arches and not factor.near
             if is_moot and factor.applies(facts_of(there, experiments.result(start))):

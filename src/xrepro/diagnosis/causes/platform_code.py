@@ -9,14 +9,14 @@ from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import factor_table, unlisted
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.locations import LineSearch
-from xrepro.diagnosis.lines.clue import NoClues
 from xrepro.diagnosis.lines.own_code import lines_built
+from xrepro.model.cell import Cell
 
 _FACTOR = unlisted("platform-code")
 # What compilers say of another processor's header, flag, assembly or intrinsic.
 _FOREIGN = re.compile(
     r"\.h'?(: No such file| file not found)|only meant to be used on|(option|argument) .-m|unknown (value|target CPU)"
-    r"|\basm\b|constraint|mnemonic|register name|no such instruction|bad instruction"
+    r"|\basm\b|build constraints|mnemonic|register name|no such instruction|bad instruction"
     r"|__builtin_ia32|\b_mm\d*_|\b__m(64|128|256|512)|\barch(::|`)|_feature_detected"
 )
 _NEARLY_ALL = 0.9
@@ -30,11 +30,21 @@ def switched_off(failing: FailingCell) -> list[Conclusion]:
         return []
     for factor in failing.cured(factors):
         cured = failing.cured_by(factor)
+        # Code that x86_64 has too, and passes with, is not what sets a big-endian machine apart.
+        is_other_order = failing.cell.arch.byte_order != failing.neighbour_cell.arch.byte_order
+        if is_other_order and _loses_only_common_code(failing, cured.cells[-1]) and failing.arches.infer():
+            return []
         # Other code also moves what lies in memory, which can hide an overrun elsewhere.
         if failing.has_c and (found := checkers.undefined_behaviour(failing)):
             return [replace(cured, basis="may-hide-finding", confirmed=False, finding=found)]
         return [cured]
     return []
+
+
+def _loses_only_common_code(failing: FailingCell, portable: Cell) -> bool:
+    contrast = failing.contrast(failing.cell, portable)
+    lost = lines_built(contrast, failing.cell) - lines_built(contrast, portable)
+    return bool(lost) and lost <= lines_built(contrast, failing.neighbour_cell)
 
 
 def foreign_to_the_compiler(failing: FailingCell) -> list[Conclusion]:
@@ -58,11 +68,8 @@ def in_the_fallback(failing: FailingCell) -> list[Conclusion]:
         if experiments.match(changes, LIKELY) != "same" or experiments.match(failing.neighbour) != "pass":
             continue
         contrast = failing.contrast(experiments.cell(changes), there)
-        try:
-            gained = lines_built(contrast, contrast.failing) - lines_built(contrast, there)
-            shared = gained & lines_built(contrast, failing.cell)
-        except NoClues:
-            gained = shared = set()
+        gained = lines_built(contrast, contrast.failing) - lines_built(contrast, there)
+        shared = gained & lines_built(contrast, failing.cell)
         if shared or not gained:  # Python and a macro's value leave no trace in the line tables
             is_sure = len(shared) > _NEARLY_ALL * len(gained)
             basis: Basis = "shared-code" if is_sure else "perhaps-shared-code"

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -21,8 +22,10 @@ def own_files(built: BuiltCase) -> Iterator[Path]:
 
 def compiled_lines(built: BuiltCase, sources: Sources) -> set[Line]:
     """All that the ELF programs and libraries have code for, in dependencies too."""
-    programs = filter(is_linked, own_files(built))
-    places = {(path, number) for each in programs for path, number, _ in code_lines(each, tuple(built.trees))}
+    places: set[tuple[str, int]] = set()
+    for program in filter(is_linked, own_files(built)):
+        with suppress(Exception):  # a project's test data can be any bytes, and pyelftools raises any error on them
+            places |= {(path, number) for path, number, _ in code_lines(program, tuple(built.trees))}
     return {line for place in places if (line := sources.line(*place))}
 
 

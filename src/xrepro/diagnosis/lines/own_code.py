@@ -7,9 +7,7 @@ from dataclasses import replace
 from itertools import dropwhile, groupby, pairwise
 from typing import NamedTuple
 
-from elftools.common.exceptions import DWARFError, ELFError
-
-from xrepro.diagnosis.lines.clue import Clue, Contrast, NoClues, Sign
+from xrepro.diagnosis.lines.clue import Clue, Contrast, Sign
 from xrepro.diagnosis.lines.line_tables import compiled_lines
 from xrepro.diagnosis.lines.origins import is_alive, lineage
 from xrepro.diagnosis.lines.sources import Line
@@ -27,10 +25,7 @@ class Stretch(NamedTuple):
 def lines_built(contrast: Contrast, cell: Cell) -> set[Line]:
     """The cell has run already, so its build is in the cache."""
     builder, case = contrast.builder, contrast.case
-    try:
-        return compiled_lines(builder.build(builder.prepare_cell(cell, case).environment, case), contrast.sources)
-    except (DWARFError, ELFError) as error:
-        raise NoClues("a program's debug information cannot be read") from error
+    return compiled_lines(builder.build(builder.prepare_cell(cell, case).environment, case), contrast.sources)
 
 
 def own_stretches(contrast: Contrast) -> Iterator[Stretch]:

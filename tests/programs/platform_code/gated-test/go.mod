@@ -1,0 +1,3 @@
+module example.com/frame
+
+go 1.21
