@@ -166,8 +166,11 @@ def test_a_projects_failed_test_leads_to_its_line(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_table_that_lacks_the_machines_name(tmp_path):
-    program = 'import os\nmachine = os.uname()\nprint({"x86_64": 186}[machine.machine])'
-    found = diagnose(write(tmp_path, {"bug.py": program}), "bug.py", "--cell", cell("arm64"))
+@pytest.mark.parametrize(
+    ("arch", "names"), [("arm64", "x86_64"), ("s390x", "x86_64 i686 aarch64 armv7l ppc64le riscv64")]
+)
+def test_a_table_that_lacks_the_machines_name(tmp_path, arch, names):
+    program = f'import os\nmachine = os.uname()\nprint(dict.fromkeys("{names}".split())[machine.machine])'
+    found = diagnose(write(tmp_path, {"bug.py": program}), "bug.py", "--cell", cell(arch))
     assert [(cause["factor"], cause["confirmed"]) for cause in found["causes"]] == [("machine-name", True)]
     assert found["locations"][0]["line"] in (2, 3)

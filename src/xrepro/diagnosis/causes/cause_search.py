@@ -137,6 +137,8 @@ def _pattern_of_architectures(failing: FailingCell) -> list[Conclusion]:
         failing.arches.widen([f.witness for f in checked if f.witness and checkers.findings(failing, f)])
     if not (inferred := failing.arches.infer()):
         return []
+    if named := _machine_name(failing, "name-as-data"):  # a table that lacks some names makes a pattern too
+        return named
     # The compiler decides how undefined behaviour shows, so a pass with another one adds nothing.
     optimised = [factor for factor in failing.curable("broad") if factor.name != "toolchain"]
     return inferred + [failing.cured_by(factor) for factor in failing.cured(optimised)]

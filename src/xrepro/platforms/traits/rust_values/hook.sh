@@ -44,6 +44,6 @@ build_converter() {
     done
     native=/usr/libexec/xrepro/native/cc
     [ -x "$native" ] || native=cc
-    XREPRO_TRAITS='' XREPRO_COMMANDS='' "$native" -o "$scratch/convert" "$here/native/convert.c" "$llvm" \
+    XREPRO_TRAITS='' XREPRO_COMMANDS='' "$native" -D_GNU_SOURCE -o "$scratch/convert" "$here/native/convert.c" "$llvm" \
         "-Wl,-rpath,${llvm%/*}" -Wl,--allow-shlib-undefined -ldl
 }

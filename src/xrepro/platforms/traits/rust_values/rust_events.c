@@ -67,7 +67,7 @@ void xrepro_rust_stop(label own) { xrepro_output(own ? own : control, NULL, 0); 
 /* A vector that grows takes its labels along. */
 void *__wrap_realloc(void *old, size_t size) {
     size_t had = malloc_usable_size(old);
-    uintptr_t from = (uintptr_t)old;
+    volatile uintptr_t from = (uintptr_t)old; /* only a key for the labels, which gcc would take for a use */
     char *moved = realloc(old, size);
     if (moved && from && (uintptr_t)moved != from) xrepro_copy(&nowhere, moved, (char *)from, had < size ? had : size, 0);
     return moved;

@@ -1,7 +1,6 @@
 /* What llvm-link and llc do, with the LLVM that rustc brings. It comes without those tools, and without headers.
  *   convert text OUT BITCODE...   joins modules, and keeps what the program can reach
  *   convert object OUT TEXT       compiles a module */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
