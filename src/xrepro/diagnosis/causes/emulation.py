@@ -40,13 +40,15 @@ def any_emulator(failing: FailingCell) -> list[Conclusion]:
     experiments, native = failing.experiments, (*failing.base, "native")
     if not failing.result.executor.emulates or experiments.match(native, LIKELY) != "pass":
         return []
-    if experiments.match((*native, "emulated"), LIKELY) != "same" or experiments.match(native) != "pass":
+    if experiments.match((*native, "emulated"), LIKELY) != "same":
         return []
     if found := qemu_user(failing):
         return found
     cells = experiments.cell(native), experiments.cell((*native, "emulated"))
     if _is_timed(failing):  # the experiment changes more than the speed, so that stays an inference
         return [Conclusion(unlisted("timing"), "slow-emulator", cells)]
+    if experiments.match(native) != "pass":  # only a confirmed cause is worth so many runs
+        return []
     return [Conclusion(unlisted("emulator"), "any-emulator", cells, confirmed=True)]
 
 
