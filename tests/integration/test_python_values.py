@@ -99,6 +99,12 @@ def test_a_failure_that_the_recorder_hides_gives_a_reason(tmp_path):
         clues(tmp_path / "shy.py", "i386")
 
 
+@pytest.mark.slow
+def test_values_that_differ_only_beyond_what_is_shown_are_not_quoted(tmp_path):
+    write(tmp_path, {"long.py": "import struct\nassert struct.pack('99xI', 1).endswith(bytes(3))"})
+    assert clues(tmp_path / "long.py", "s390x")[0].evidence.does == "differs-later"
+
+
 def diagnose(folder, *arguments):
     done = xrepro("diagnose", *arguments, "--out", "found", cwd=folder)
     assert done.returncode == 0, done.stdout + done.stderr

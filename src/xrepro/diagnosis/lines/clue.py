@@ -39,7 +39,7 @@ class ValuesDiffer(NamedTuple):
 
 
 class PythonValue(NamedTuple):
-    does: Literal["gives", "changes", "raises", "only-here", "branches", "declares", "follows"]
+    does: Literal["gives", "changes", "raises", "only-here", "branches", "declares", "follows", "differs-later"]
     value: str  # in the run that fails, or the line that uses a declaration
     twin: str = ""  # in the run that passes
     in_extension: bool = False  # it may come from compiled code that is not the standard library's

@@ -28,7 +28,8 @@ def python_clues(flow: Flow, sources: Sources, suspects: str, *, has_crashed: bo
     for path, (step, evidence) in places:
         if line := sources.line(step.event.site.path, step.event.line):
             value, twin = (_CHECKSUM.sub("...", text) for text in (evidence.value, evidence.twin))
-            shown = evidence._replace(value=value, twin=twin) if value != twin else evidence
+            does = "differs-later" if twin and value == twin else evidence.does
+            shown = evidence._replace(does=does, value=value, twin=twin)
             yield Clue(line, step.event.site.function, shown, fits=path[0].origin == "sure")
 
 
