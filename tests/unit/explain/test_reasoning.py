@@ -144,6 +144,12 @@ def test_a_failure_that_ends_or_returns_by_itself_has_no_cause(explain, where):
     assert any(each.comes_and_goes and "comes and goes" in each.answer for each in found)
 
 
+def test_a_failure_that_ends_during_the_first_runs_gets_no_experiments(explain):
+    found = explain("debian13-x86_64-gcc-debug", comes_and_goes(1, 10_000))
+    assert found.comes_and_goes
+    assert [each.name for each in found.experiments] == ["baseline", "baseline, again"]
+
+
 def test_the_control_of_a_hang_costs_one_deadline(explain):
     def hangs_in(where):
         cells = []

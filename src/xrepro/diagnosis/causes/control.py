@@ -11,8 +11,17 @@ from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY, SURE, Experiments
 from xrepro.model.cell import Cell
 
-Control = Literal["holds", "stopped-failing", "stopped-passing", "untried"]
+Control = Literal["holds", "stopped", "stopped-failing", "stopped-passing", "untried"]
 _COSTLY = ("hang", "build-failed")  # each such failure takes a whole deadline, or a build
+
+
+def has_stopped(experiments: Experiments) -> bool:
+    """A failure that ended during the first runs looks rare, and each experiment would then take thousands of them."""
+    observed = experiments.observed
+    assert observed
+    if not observed.is_flaky or observed.failure.outcome in _COSTLY:
+        return False
+    return experiments.again(experiments.cell(()), observed.runs_to_clear(SURE)).match == "pass"
 
 
 def control(experiments: Experiments, causes: Sequence[Conclusion]) -> Control:

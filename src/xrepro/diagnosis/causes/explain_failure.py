@@ -7,7 +7,8 @@ from dataclasses import replace
 from xrepro.diagnosis.causes import line_sentences, sentences
 from xrepro.diagnosis.causes.cause_search import find_causes
 from xrepro.diagnosis.causes.changes import WITHOUT
-from xrepro.diagnosis.causes.control import control
+from xrepro.diagnosis.causes.conclusion import Conclusion
+from xrepro.diagnosis.causes.control import Control, control, has_stopped
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.factors import factor_table
 from xrepro.diagnosis.causes.failing_cell import FailingCell
@@ -44,9 +45,12 @@ def explain_failure(
         else:
             experiments.record((), Trial("same", result))
             found = replace(found, signature=observed.failure.signature, reproduced=not result.checker)
-            build_from_source(failing := FailingCell(experiments))
-            causes = find_causes(failing)
-            checked = control(experiments, causes)
+            causes: list[Conclusion] = []
+            checked: Control = "stopped"
+            if not has_stopped(experiments):
+                build_from_source(failing := FailingCell(experiments))
+                causes = find_causes(failing)
+                checked = control(experiments, causes)
             if checked == "untried":
                 causes = [replace(each, confirmed=False) for each in causes]
             elif checked != "holds":
