@@ -28,6 +28,7 @@ def slow(*row):
         slow("platform_code/chosen", "arm64", "platform-code", False, "scale_arm.c:4"),
         slow("platform_code/beside-harmless.c", "armhf", "word-size", False, "beside-harmless.c:20"),
         slow("platform_code/gated-check.c", "s390x", "byte-order", False, "gated-check.c:8"),
+        slow("platform_code/gated-size.c", "arm64", "platform-code", False, "gated-size.c:5"),
         slow("platform_code/gated.py", "s390x", "byte-order", False, "gated.py:5"),
         slow("platform_code/concept", "armhf", "word-size", False, "main.cpp:5"),
         slow("platform_code/gated-test", "s390x", "byte-order", False, "frame.go:6"),

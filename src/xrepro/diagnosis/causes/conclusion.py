@@ -15,7 +15,9 @@ _ByInference = Literal[
     "pattern", "pattern-of-one", "pattern-in-part", "argument-order", "may-hide-finding", "may-hide-fault"
 ]
 _OfTime = Literal["cured-with-offset", "time-pattern"]
-_ByCode = Literal["does-not-build", "shared-code", "perhaps-shared-code", "in-own-code", "miscalled"]
+_ByCode = Literal[
+    "does-not-build", "shared-code", "perhaps-shared-code", "loses-common-code", "in-own-code", "miscalled"
+]
 _OnMac = Literal["only-on-mac", "other-on-linux"]
 _ByPlace = Literal["without-trait", "without-kernel", "real-kernel", "other-compiler", "other-system", "other-arch"]
 _ByEmulator = Literal["slow-emulator", "any-emulator"]

@@ -30,10 +30,10 @@ def switched_off(failing: FailingCell) -> list[Conclusion]:
         return []
     for factor in failing.cured(factors):
         cured = failing.cured_by(factor)
-        # Code that x86_64 has too, and passes with, is not what sets a big-endian machine apart.
-        is_other_order = failing.cell.arch.byte_order != failing.neighbour_cell.arch.byte_order
-        if is_other_order and _loses_only_common_code(failing, cured.cells[-1]) and failing.arches.infer():
-            return []
+        if _loses_only_common_code(failing, cured.cells[-1]):  # which may be the very check that fails
+            if failing.arches.infer():
+                return []
+            cured = replace(cured, basis="loses-common-code", confirmed=False, passing=(failing.neighbour_cell,))
         # Other code also moves what lies in memory, which can hide an overrun elsewhere.
         if failing.has_c and (found := checkers.undefined_behaviour(failing)):
             return [replace(cured, basis="may-hide-finding", confirmed=False, finding=found)]
