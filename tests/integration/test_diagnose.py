@@ -257,6 +257,13 @@ def test_a_real_bug(tmp_path, name):
 
 
 @pytest.mark.slow
+def test_the_size_of_time_t_in_a_packaged_library_is_not_put_down_to_the_release(tmp_path):
+    shutil.copytree(PROGRAMS / "real_bugs", tmp_path, dirs_exist_ok=True)
+    _, found = diagnose(tmp_path, "softflowd-expire", "--cell", cell("armhf"))
+    assert factors(found) == ["time-size"]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["off-by-one.c", "wrong-rounding.c"])
 def test_a_failure_that_shows_everywhere_has_no_line(tmp_path, name):
     _, found = diagnose(tmp_path, PROGRAMS / "everywhere" / name, "--like", "rpi32")

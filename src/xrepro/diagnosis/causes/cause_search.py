@@ -36,7 +36,7 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
         _one_cure,
         _several_cures,
         time_size.in_libc_crate,
-        time_size.in_interpreter,
+        time_size.in_prebuilt_code,
         versions.version_alone,
         _machine_name,
         _provoked_on_the_neighbour,

@@ -42,6 +42,8 @@ class FailingCell:
         language = experiments.language
         self.facts = facts_of(self.cell, self.result)
         self.facts |= {"language": language.title, "c_compiler": language.uses_c_compiler}
+        case = experiments.case
+        self.facts["has_packages"] = bool(case.packages.apt or (case.project and case.project.packages.apt))
         native = native_arch().name
         self.at_home = self.cell.arch.name == native
         other = next(arch for arch in (native, *factor_table().panel) if arch != self.cell.arch.name)

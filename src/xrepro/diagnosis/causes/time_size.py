@@ -44,8 +44,8 @@ def _without_switch(failing: FailingCell, factor: Factor) -> list[Conclusion]:
     return [replace(each, factor=factor) for each in by_words] + by_words
 
 
-def in_interpreter(failing: FailingCell) -> list[Conclusion]:
-    """Python has its system's size. Three cells tell that from the release, the architecture and the word size."""
+def in_prebuilt_code(failing: FailingCell) -> list[Conclusion]:
+    """Python and packaged libraries have their system's size. Three cells tell it from the release and the word size."""
     experiments, factors = failing.experiments, failing.factors("release")
     if not (factors and has_roots(failing.cell.os) and failing.neighbour_passes()):
         return []
