@@ -114,3 +114,17 @@ def test_other_kinds_of_cell_show_a_crash(tmp_path, cell):
     result = cells.run(tmp_path, cell, "--via", "docker").of("null")
     assert result["outcome"] == "crash", result["reason"]
     assert cells.functions(result["crashes"][0])[-2:] == ["f", "main"]
+
+
+@pytest.mark.slow
+def test_jitter_shows_races_and_passes_a_correct_program(tmp_path):
+    files = {
+        f"repro/{path.name}": path.read_text() for path in (cells.REPOSITORY / "tests/programs/timing").glob("*.c")
+    }
+    del files["repro/missed_wake.c"]  # each hang would take the whole timeout
+    where = cells.cell(cells.NATIVE, "gcc", "debug", "jitter")
+    seeds = [f"--seed={seed}" for seed in range(1, 21)]
+    ran = cells.run(cells.write(tmp_path, files), where, "--via", "docker", *seeds)
+    assert (ran.of("strict")["via"], ran.of("strict")["counts"]) == ("docker", {"pass": 20})
+    assert ran.of("late_worker")["failing_seeds"]
+    assert ran.of("lazy_start")["failing_seeds"]  # which takes single steps and breakpoints

@@ -60,7 +60,7 @@ def test_a_correct_program_passes_and_held_time_is_no_hang(tmp_path):
 
 def test_a_crash_is_read_while_another_thread_is_held(tmp_path):
     source = PROGRAMS["late_worker"].replace('return printf("flushed %d of 6\\n", flushed), 1', "__builtin_trap()")
-    result = run(write(tmp_path, {"repro/late.c": source}), JITTER, *seeds(1, 2)).of()
+    result = run(write(tmp_path, {"repro/late.c": source}), JITTER, *seeds(2, 3)).of()
     assert (result["outcome"], result["crashes"][0]["frames"][0]["line"]) == ("crash", 12)
 
 

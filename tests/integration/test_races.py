@@ -15,6 +15,8 @@ SAMPLES = cells.REPOSITORY / "tests/programs"
 CORRECT = sorted(SAMPLES.glob("correct/*.c*"))
 # The races that jitter shows, each with a part of its report. docs/performance.md names those that it misses.
 SHOWN = {
+    "lost_wakeup": "hang in main",
+    "lost_count": "destroyed == 2",
     "slow_stream": "panic in slow_stream::main",
     "freed_worker": "SIGABRT in serve",
     "send_after_close": "send on closed channel",

@@ -13,7 +13,8 @@ enum moment {
     CALL,                    /* after any other */
     SIGNAL,                  /* before its handler runs */
     COMPUTING,               /* wherever it happens to be */
-    STORE,                   /* just before or after it writes to memory that others can see */
+    BEFORE_STORE, AFTER_STORE, /* to memory that others can see. Only a walk finds these and the next. */
+    LIBRARY_CALL,              /* as it enters the C or C++ runtime */
     MOMENTS
 };
 
@@ -29,7 +30,10 @@ struct hold {
     bool may_end_early; /* when all other threads wait, so that nothing more can come of it */
 };
 
-#define KINDS 128 /* moments are counted by kind and system call, so that a rare call gets its chance */
+#define KINDS 512 /* moments are counted by their system call or instruction, so that a rare one gets its chance */
+
+/* What a walking thread did last. */
+enum step { RAN_FREE, IN_OWN_CODE, AT_STORE, STORED, RETURNED };
 
 struct thread {
     pid_t tid;
@@ -50,7 +54,9 @@ struct thread {
     double interrupt_at;
     bool is_interrupted;
     int stores_left, steps_left; /* of its walk */
-    bool at_store, was_stepped;
+    enum step step;
+    unsigned spot; /* where it is, in a way that does not depend on where its code was loaded */
+    bool was_stepped;
     siginfo_t owed; /* a signal that comes late */
 
     double held_since, held_until; /* 0 while it runs */
@@ -100,13 +106,13 @@ enum call_stop read_call(struct thread *thread);
 /* jitter_steps.c */
 bool take_trap(pid_t tid, int *status);
 bool undo_call(pid_t tid, int *status);
-bool walk_to_store(struct thread *thread, int *status);
+bool walk_to_sharing(struct thread *thread, int *status);
 bool defer_signal(struct thread *thread, int *status);
 bool restore_signal(struct thread *thread, int number);
 
 /* jitter_processor.c */
 #define BREAKPOINTS 4
-enum instruction { PLAIN, STORES, UNSAFE }; /* to step over: it enters the kernel, or would see that it is stepped */
+enum instruction { PLAIN, STORES, RETURNS, UNSAFE }; /* to step over: it enters the kernel, or would see that it is stepped */
 struct place {
     uint64_t registers[64], pc, stack, link;
     int word_size;

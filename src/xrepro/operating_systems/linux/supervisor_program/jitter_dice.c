@@ -12,7 +12,7 @@
 static const double chances[MOMENTS] = {
     [START] = 0.4,       [SPAWN] = 0.4,       [END] = 0.3,        [BEFORE_WAIT] = 0.2, [AFTER_WAIT] = 0.2,
     [AFTER_SLEEP] = 0.3, [BEFORE_SEND] = 0.2, [AFTER_SEND] = 0.2, [CALL] = 0.08,       [SIGNAL] = 0.2,
-    [COMPUTING] = 0.3,   [STORE] = 0.35,
+    [COMPUTING] = 0.3,   [BEFORE_STORE] = 0.9, [AFTER_STORE] = 0.9, [LIBRARY_CALL] = 0.6,
 };
 #define BRIEF_CHANCE 0.25
 #define SPAWNING_CALLS 12
@@ -55,22 +55,27 @@ void dice_begin(void) {
     event_end();
 }
 
-static bool walks(void) { return !options.emulated && roll(WALKS, 0) < 0.4; }
+static bool walks(void) { return !options.emulated && roll(WALKS, 0) < 0.5; }
 
+/* A run that walks has its long holds at one of the three kinds of place that a walk finds. A hold on the way there
+ * would let the others get past it. Threads that are seldom or never walked are held as in any run. */
 static double long_chance(const struct thread *thread, enum moment moment) {
-    if (moment == STORE) return chances[STORE];
-    double chance = chances[moment] * spread(roll(STRENGTH, 0), 0.4, 2) * (walks() ? 0.6 : 1);
+    bool is_slow = roll(SLOW, thread->name) < 0.5;
+    bool is_walked = walks() && thread->can_undo && !thread->is_go && thread->since_exec != 1;
+    if (is_walked || moment >= BEFORE_STORE)
+        return moment == BEFORE_STORE + (unsigned)(3 * roll(FAVOURED, 0)) ? chances[moment] * (is_slow ? 1 : 0.8) : 0;
+    double chance = chances[moment] * spread(roll(STRENGTH, 0), 0.4, 2);
     if (moment > SPAWN && roll(FAVOURED, moment) < 0.35) chance *= 0.1;
-    chance *= roll(SLOW, thread->name) < 0.5 ? 2.2 : 0.1;
-    return chance * thinning(thread->rank / 4);
+    return chance * (is_slow ? 2.2 : 0.1) * thinning(thread->rank / 4);
 }
 
 struct hold dice_hold(struct thread *thread, enum moment moment) {
     bool is_at_call = moment >= BEFORE_WAIT && moment <= CALL;
-    unsigned kind = is_at_call ? MOMENTS + dice_mix(moment, thread->call) % (KINDS - MOMENTS) : moment, count = thread->counts[kind]++;
+    uint64_t where = dice_mix(moment, is_at_call ? thread->call : thread->spot);
+    unsigned kind = is_at_call || moment >= BEFORE_STORE ? MOMENTS + where % (KINDS - MOMENTS) : moment, count = thread->counts[kind]++;
     uint64_t id = dice_mix(dice_mix(thread->name, kind), count) >> 16;
     struct hold hold = {id, count, moment, 0, false, false};
-    double span = roll(SPAN, id), share = thinning(moment == STORE ? count / MOST_STORES : count / 2);
+    double span = roll(SPAN, id), share = thinning(count / 2);
     /* qemu-user keeps a new thread back until its parent has made three more calls, so the next stand for the spawn. */
     bool is_spawning = options.emulated && thread->children > 1 && moment == CALL && thread->calls - 3 < SPAWNING_CALLS;
     if (is_spawning) moment = SPAWN, share = 1.0 / (thread->children - 1) / (thread->children - 1);
@@ -78,8 +83,8 @@ struct hold dice_hold(struct thread *thread, enum moment moment) {
         hold.is_long = strstr(options.only_holds, hold_name(thread, &hold));
         hold.seconds = hold.is_long ? options.hold_seconds : 0;
     } else if (roll(IS_LONG, id) < long_chance(thread, moment) * share) {
-        bool is_longest = roll(SCALE, id) < (moment == STORE ? 0.2 : moment == COMPUTING ? 0.3 : 0.7);
-        hold.seconds = is_longest ? spread(span, 0.1, 2) : spread(span, 0.0016, moment == STORE ? 4 : 6);
+        bool is_longest = roll(SCALE, id) < (moment >= COMPUTING ? 0.3 : 0.7);
+        hold.seconds = is_longest ? spread(span, 0.1, 2) : spread(span, 0.0016, moment >= BEFORE_STORE ? 4 : 6);
         hold.is_long = true;
         /* With all others waiting, only the clock can tell. A program that is starting up seldom looks at it. */
         bool is_patient = roll(PATIENT, 0) < 0.2 && (thread->since_exec != 1 || roll(PATIENT, id) < 0.1);
@@ -95,7 +100,7 @@ int dice_walk(const struct thread *thread, const struct hold *after) {
     enum moment moment = after->moment;
     double share = thinning(after->count / 4) * thinning(thread->rank / 4), luck = roll(WALKS, after->id);
     if (moment == SIGNAL) return !options.emulated && luck < share ? spread(roll(DISTANCE, after->id), 1, 2) : 0;
-    if (!walks() || moment == STORE || moment == END || moment == BEFORE_WAIT || moment == BEFORE_SEND) return 0;
+    if (!walks() || moment == END || moment == BEFORE_WAIT || moment == BEFORE_SEND) return 0;
     if (thread->is_go && moment != COMPUTING) return 0; /* after a call, the stores are all its runtime's */
     return thread->since_exec != 1 && luck < (moment == CALL ? 0.2 : 0.8) * share ? MOST_STORES : 0;
 }

@@ -70,6 +70,9 @@ bool begin_hold(struct thread *thread, struct hold hold, int status) {
     if (!hold.seconds || left < hold.seconds / 2) return false;
     report_hold_begins(thread, &hold);
     thread->held_since = account(), thread->stops_before = stops;
+    /* Threads take turns at the places that a walk finds, so that each acts while the last is halfway through. */
+    for (struct thread *other = threads; hold.is_long && hold.moment >= BEFORE_STORE && other < threads + thread_count; other++)
+        if (other->held_until && other->hold.moment == hold.moment) other->held_until = thread->held_since;
     thread->held_until = thread->held_since + (hold.seconds < left ? hold.seconds : left);
     thread->hold = hold, thread->status = status;
     ++*(hold.is_long ? &long_holds : &brief_holds);

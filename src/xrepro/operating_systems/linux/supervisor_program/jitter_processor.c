@@ -42,6 +42,7 @@ static enum instruction classify(uint64_t word, const uint64_t *registers) {
     if (!is_narrow(registers) && *at >> 4 == 4) extension = *at++;
     unsigned code = *at == 0x0f ? 0x100 | *++at : *at, operand = at[1], variant = operand >> 3 & 7, base = operand & 7;
     if (code == 0x105 || code == 0x134 || code == 0xcc || code == 0xcd || code == 0xf1 || code == 0x9c || code == 0x9d) return UNSAFE;
+    if ((code | 1) == 0xc3) return RETURNS;
     bool writes = (code < 0x38 && (code & 6) == 0) || (code >= 0x86 && code <= 0x89) || code == 0xc6 || code == 0xc7 ||
                   (code >= 0x80 && code <= 0x83 && variant != 7) || ((code | 1) == 0xff && variant < 2) ||
                   code == 0x111 || code == 0x129 || code == 0x17f || code == 0x1d6 || (code | 1) == 0x1b1 || (code | 1) == 0x1c1;
@@ -87,6 +88,7 @@ static enum instruction classify(uint64_t word, const uint64_t *registers) {
     (void)registers;
     /* An exception, or an exclusive load, whose store fails after every step. */
     if (code >> 24 == 0xd4 || (code & 0x3fc00000) == 0x08400000) return UNSAFE;
+    if (code >> 16 == 0xd65f) return RETURNS;
     bool is_literal = (code & 0x3b000000) == 0x18000000;
     return (code & 0x0a400000) == 0x08000000 && !is_literal && base != 31 && base != 29 ? STORES : PLAIN;
 }

@@ -1,5 +1,6 @@
 /* Moves a thread to a place between two system calls: back out of one that it has just entered, or on by single
- * instructions to where it writes to shared memory. A race needs no system call, but it does need such a store. */
+ * instructions to where it writes to shared memory or has the runtime do so. A race needs no system call, but it does need
+ * such a store. */
 #include "jitter.h"
 #include "kernel.h"
 
@@ -16,6 +17,7 @@
 #define CALL_STOP (SIGTRAP | 0x80)
 #define MOST_RANGES 128
 #define STACK_BYTES (16 << 10)
+#define RUNTIME_STEP 7 /* what one counts for beside a step in the program, so that a walk soon gives up there */
 #define LIBRARY_SECONDS 0.002 /* for one call of the runtime, which may spin until a held thread moves */
 
 /* If the thread has stopped for a trap of ours, makes that a stop with no signal. */
@@ -100,26 +102,32 @@ static bool leave_runtime(pid_t tid, const struct place *place, int *status) {
     return false;
 }
 
-static bool step_to_store(struct thread *thread, int *status) {
+/* A thread that has returned to the runtime has left no way back, and is stepped until that calls the program again,
+ * as it does for a destructor or an exit handler. */
+static bool step_to_sharing(struct thread *thread, int *status) {
     double began = now(), end = began + budget_left(STEPPING);
     pid_t tid = thread->tid;
     bool arrived = false;
     thread->was_stepped = true;
     for (struct place place; !arrived && thread->steps_left-- > 0 && now() < end;) {
         if (!read_place(tid, &place) || place.next == UNSAFE) break;
-        if (!is_own(place.pc)) {
-            thread->steps_left -= 10;
-            if (leave_runtime(tid, &place, status)) continue;
-            break;
-        }
-        bool is_before = place.next == STORES && !thread->at_store;
-        if (!is_before && !(advance(tid, PTRACE_SINGLESTEP, 0, status) && take_trap(tid, status))) {
+        bool in_own = is_own(place.pc), stores = in_own && place.next == STORES;
+        thread->spot = place.pc % 4096;
+        if (!in_own && thread->step == RAN_FREE) {
+            thread->steps_left -= RUNTIME_STEP;
+            if (!leave_runtime(tid, &place, status)) break;
+        } else if (!in_own && thread->step != RETURNED) {
+            thread->step = RAN_FREE, arrived = true;
+        } else if (stores && thread->step != AT_STORE) {
+            thread->step = AT_STORE, arrived = true;
+        } else if (advance(tid, PTRACE_SINGLESTEP, 0, status) && take_trap(tid, status)) {
+            thread->step = !in_own || place.next == RETURNS ? RETURNED : stores ? STORED : IN_OWN_CODE;
+            thread->steps_left -= in_own ? 0 : RUNTIME_STEP, thread->stores_left -= arrived = stores;
+        } else {
             give_back(tid, status);
             break;
         }
-        thread->at_store = is_before, arrived = place.next == STORES;
     }
-    thread->stores_left -= arrived && !thread->at_store;
     budget_spend(STEPPING, now() - began);
     return arrived;
 }
@@ -133,10 +141,11 @@ static bool may_step(pid_t tid, uint64_t *mask) {
     return !(status_field(tid, "SigIgn", 16) & BIT(SIGTRAP));
 }
 
-/* Returns whether the thread has come to just before its next store, or just after it. It stops short of a system call. */
-bool walk_to_store(struct thread *thread, int *status) {
+/* Returns whether the thread has come to just before its next store, just after it, or into a call of the runtime. It
+ * stops short of a system call. */
+bool walk_to_sharing(struct thread *thread, int *status) {
     uint64_t mask;
-    return thread->steps_left > 0 && may_step(thread->tid, &mask) && step_to_store(thread, status);
+    return thread->steps_left > 0 && may_step(thread->tid, &mask) && step_to_sharing(thread, status);
 }
 
 /* Lets a thread that is about to handle a signal go on through some stores, and sends it the signal again there. That
@@ -151,7 +160,7 @@ bool defer_signal(struct thread *thread, int *status) {
     if (!(status_field(tid, "SigCgt", 16) & BIT(number))) return false;
     if (!may_step(tid, &mask) || ptrace(PTRACE_GETSIGINFO, tid, 0, &info)) return false;
     ptrace(SET_SIGNAL_MASK, tid, sizeof mask, &(uint64_t){mask | others});
-    while (thread->stores_left && step_to_store(thread, status)) continue;
+    while (thread->stores_left && step_to_sharing(thread, status)) continue;
     ptrace(SET_SIGNAL_MASK, tid, sizeof mask, &mask);
     if (*status == first) return false;
     thread->owed = info;

@@ -22,9 +22,10 @@ static struct hold reach(struct thread *thread, enum moment moment) {
 
 /* For a thread that is about to run the program's code. Returns whether it is not to be resumed now. */
 bool walk(struct thread *thread, int *status) {
+    static const enum moment moments[] = {[AT_STORE] = BEFORE_STORE, [STORED] = AFTER_STORE, [RAN_FREE] = LIBRARY_CALL};
     bool is_held = false;
-    while (!is_held && !thread->in_call && thread->stores_left > 0 && step_apart(walk_to_store, thread, status))
-        is_held = begin_hold(thread, dice_hold(thread, STORE), *status);
+    while (!is_held && !thread->in_call && thread->stores_left > 0 && step_apart(walk_to_sharing, thread, status))
+        is_held = begin_hold(thread, dice_hold(thread, moments[thread->step]), *status);
     if (thread->steps_left <= 0) thread->stores_left = 0;
     return is_held || !*status;
 }
@@ -98,7 +99,7 @@ bool jitter_holds(pid_t tid, int *status) {
     if (!thread) return false;
     note_stop(thread);
     bool was_interrupted = thread->is_interrupted, was_followed = thread->is_followed;
-    thread->is_followed = thread->is_interrupted = false, thread->interrupt_at = 0;
+    thread->is_followed = thread->is_interrupted = false, thread->interrupt_at = 0, thread->step = RAN_FREE;
     if (WSTOPSIG(*status) & 0x80) return at_call(thread, status, was_interrupted);
 
     thread->in_call = event && event != PTRACE_EVENT_STOP;
