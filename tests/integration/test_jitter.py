@@ -6,6 +6,8 @@ import shlex
 import pytest
 from cells import MAC, NATIVE, REPOSITORY, cell, run, write, xrepro
 
+from xrepro.commands.bundle.archive import unpack_bundle, write_bundle
+
 pytestmark = pytest.mark.xdist_group("jitter")
 
 PROGRAMS = {path.stem: path.read_text() for path in (REPOSITORY / "tests/programs/timing").glob("*.c")}
@@ -136,3 +138,16 @@ def test_a_bundle_and_a_recorded_run_keep_their_seeds(tmp_path):
     replayed = run(tmp_path, "late.xrepro", command="replay", out="replayed")
     assert (replayed.status, replayed.of()["cell"]) == (0, JITTER)
     assert replayed.of()["seed"] in kept
+
+
+@pytest.mark.slow
+def test_a_replay_keeps_trying_the_seed_whose_rate_it_knows(tmp_path):
+    """How often that seed failed says nothing of how soon a new one would."""
+    write(tmp_path, {"matrix.yml": "version: 1\n", "repro/late.c": PROGRAMS["late_worker"]})
+    assert xrepro("bundle", JITTER, "late", *seeds(2), "-o", "late.xrepro", cwd=tmp_path).returncode == 0
+    (tree := tmp_path / "tree").mkdir()
+    manifest = unpack_bundle(tmp_path / "late.xrepro", tree)
+    next(tree.rglob("late.c")).write_text(NAPS)
+    write_bundle(tree, manifest, tmp_path / "fixed.xrepro")
+    result = run(tmp_path, "fixed.xrepro", command="replay", out="replayed").of()
+    assert (result["outcome"], result["seed"]) == ("pass", 2)

@@ -17,6 +17,7 @@ from xrepro.engine.trials import Trials
 from xrepro.errors import UsageError
 from xrepro.model.failure import Match
 from xrepro.model.hosting import HOST_KINDS, Via
+from xrepro.model.jitter import NEW_SEED
 from xrepro.model.matrix import Task
 from xrepro.model.project import GitSource
 from xrepro.model.result import Verdict
@@ -80,7 +81,11 @@ def replay_bundle(
             task = _without_credentials(task)
         with ReplayBuilder(matrix, cache, via=permissions.via) as builder, RunFolder.create(out, reports) as folder:
             data, trials, observed = folder.claim("replay.json"), Trials(builder, folder), manifest.sighting
-            trial = trials.compare(task, observed, permissions.repeat or observed.runs_to_clear(_CHANCE))
+            runs = observed.runs_to_clear(_CHANCE)
+            if observed.seeds:  # its rate may be that of these seeds or that of new ones, so a pass takes both
+                seeds = (each for seed in observed.seeds for each in (seed, NEW_SEED))
+                task, runs = replace(task, case=task.case.with_seeds(*seeds)), 2 * runs
+            trial = trials.compare(task, observed, permissions.repeat or runs)
             result = replace(
                 trial.result,
                 verdict=_VERDICTS.get(trial.match, trial.result.verdict),
