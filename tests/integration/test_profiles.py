@@ -81,3 +81,12 @@ def test_a_sanitizer_stops_the_fault_and_only_that(ran, arch, toolchain, profile
     result = ran.of(case, cell)
     assert result["outcome"] == "crash", (result["reason"], result["output"])
     assert "main" in cells.functions(result["crashes"][0])
+
+
+def test_a_compiler_that_is_named_by_its_path_and_version_gets_the_profile(tmp_path):
+    files = {
+        "repro/a/case.yml": "build: /usr/bin/gcc-14 -O2 -DNDEBUG a.c -o a\nrun: ./a",
+        "repro/a/a.c": "#include <assert.h>\nint main(void) { assert(0); }",
+    }
+    ran = cells.run(cells.write(tmp_path, files), cells.cell("x86_64"), cells.cell("arm64"))
+    assert [result["outcome"] for result in ran.results] == ["crash", "crash"]

@@ -168,6 +168,9 @@ def _link_compiler(layout: Layout, layers: CellLayers) -> None:
     # Even a Makefile that names /usr/bin/gcc gets the wrapper that enforces the profile.
     for name in ("cc", "gcc", "clang", "c++", "g++", "clang++", "cpp", "strip"):
         nodes[f"usr/bin/{name}"] = Link(f"{WORK}/kit/bin/{name}")
+    if own_version := re.search(r"(gcc|llvm)-(\d+)", layers.cc[0]):
+        for name in ("gcc", "g++") if own_version[1] == "gcc" else ("clang", "clang++"):
+            nodes[f"usr/bin/{name}-{own_version[2]}"] = Link(name)
     for name in _BINUTILS.split():
         nodes[f"usr/bin/{name}"] = Link(f"{arch.triplet}-{name}")
     for name in ("gcc-ar", "gcc-nm", "gcc-ranlib", "gcov"):

@@ -4,14 +4,14 @@ import unicodedata
 from collections.abc import Callable
 
 _HANGUL = range(0xAC00, 0xD7A4)  # decomposed by arithmetic
-_LETTERS = [chr(code) for code in range(0x80, 0x30000) if code not in _HANGUL]
 
 
 def unicode_tables() -> str:
     """C macros, each a list of {character, {what it becomes}} in order."""
+    letters = [chr(code) for code in range(0x80, 0x30000) if code not in _HANGUL]
 
     def table(name: str, change: Callable[[str], str]) -> str:
-        changed = ((letter, new) for letter in _LETTERS if (new := change(letter)) != letter)
+        changed = ((letter, new) for letter in letters if (new := change(letter)) != letter)
         rows = (f"{{{ord(letter)},{{{','.join(str(ord(each)) for each in new)}}}}}" for letter, new in changed)
         return f"#define {name} {','.join(rows)}\n"
 
