@@ -45,7 +45,7 @@ def _without_switch(failing: FailingCell, factor: Factor) -> list[Conclusion]:
 
 
 def in_prebuilt_code(failing: FailingCell) -> list[Conclusion]:
-    """Python and packaged libraries have their system's size. Three cells tell it from the release and the word size."""
+    """Python and packaged libraries have their system's size. Three cells tell it from the other differences."""
     experiments, factors = failing.experiments, failing.factors("release")
     if not (factors and has_roots(failing.cell.os) and failing.neighbour_passes()):
         return []
