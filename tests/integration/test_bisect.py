@@ -157,3 +157,8 @@ def test_jitter_finds_the_commit_that_sleeps_in_place_of_joining(tmp_path):
     commits = history(tmp_path / "work", [joins, joins, sleeps, sleeps])
     where = cell(NATIVE, "gcc", "debug", "jitter")
     assert bisect(tmp_path / "work", commits[0], commits[-1], where=where)[1]["commit"] == commits[2]
+    ran = xrepro("run", where, "--case", "store", "--repeat", "60", "--json", cwd=tmp_path / "work")
+    seed = str(json.loads(ran.stdout)["results"][0]["failing_seeds"][0])
+    found = bisect(tmp_path / "work", commits[0], commits[-1], "--seed", seed, where=where)[1]
+    assert found["commit"] == commits[2]
+    assert min(step["runs"] for step in found["steps"] if step["verdict"] == "good") >= 100

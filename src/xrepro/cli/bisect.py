@@ -19,7 +19,6 @@ from xrepro.engine.schedule import stopping_on_signals
 from xrepro.engine.selection import select_task, with_seeds
 from xrepro.engine.trials import Trials
 from xrepro.errors import Interrupted, UsageError
-from xrepro.model.jitter import NEW_SEED
 from xrepro.reports.text import for_terminal, one_line
 from xrepro.store import RunFolder
 from xrepro.store.atomic import write_atomically
@@ -60,9 +59,7 @@ def bisect(
         raise UsageError(f"--output is not a regular expression: {error}") from None
     matrix = options.open_matrix(file, inventory)
     version = Version(None, source, tuple(patch or ()))
-    [task] = version.apply([select_task(matrix, cell, case)])
-    if seed:  # new ones come between, since a seed may hold other places at another commit
-        [task] = with_seeds([task], [each for given in seed for each in (given, NEW_SEED)])
+    [task] = with_seeds(version.apply([select_task(matrix, cell, case)]), seed or ())
     flags = version.arguments(file=file, inventory=inventory, via=via)
     cache = Cache()
     with stopping_on_signals(), lease(cache):

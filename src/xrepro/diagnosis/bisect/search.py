@@ -14,6 +14,7 @@ from xrepro.engine.project_version import at_revision
 from xrepro.engine.task_result import with_rerun
 from xrepro.engine.trials import ObservedFailure, Trials
 from xrepro.errors import InfrastructureError, UsageError
+from xrepro.model.jitter import NEW_SEED
 from xrepro.model.matrix import Task
 from xrepro.model.project import GitSource
 from xrepro.model.result import Result
@@ -22,6 +23,7 @@ from xrepro.store import RunFolder
 
 # That the failure hides at one commit, which would send the search the wrong way. A flaky one has that chance at each.
 _CHANCE, _FLAKY_CHANCE = 0.002, 0.0001
+_NEW_SEEDS = 100  # clean runs, where only the rate of given seeds is known
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,9 +147,11 @@ class Search:
         if known := self.journal.steps.get(commit):
             return known
         chance = _FLAKY_CHANCE if observed.is_flaky else _CHANCE
-        runs = self.request.runs or max(observed.runs_to_clear(chance), self.request.task.repeat)
+        task, runs = self._task_at(commit), max(observed.runs_to_clear(chance), self.request.task.repeat)
+        if NEW_SEED not in task.case.jitter.seeds:  # in another build they may hold other places, and prove nothing
+            task, runs = replace(task, case=task.case.with_seeds(NEW_SEED)), max(runs, _NEW_SEEDS)
         try:
-            trial = self.trials.compare(self._task_at(commit), observed, runs)
+            trial = self.trials.compare(task, observed, self.request.runs or runs)
         except UsageError as error:  # the project's folder is not in this commit
             return self._note(commit, "skip", str(error), 0)
         result = trial.result
