@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.figures import Row, Score, cost_of, in_turns
+from benchmarks.plain import Plain
 from benchmarks.project import CHECKOUT, XREPRO, Project
 from xrepro.controller.hardware import native_arch
 
@@ -45,6 +46,9 @@ def jitter(folder: Path, rounds: int) -> Iterator[Row]:
         )
         allowed = [3 * each + 1 for each in plain]
         yield Row(f"{work}, the longest run", [max(held)], "3 times a plain run, and 1 s", allowed, "times", 1)
+    (system := Plain()).run("$CC $CFLAGS -pthread repro/calls.c -o calls", folder)
+    plain, bare = in_turns(rounds, partial(_seconds, project, _PLAIN, "calls"), partial(system.run, "./calls", folder))
+    yield Row("the system calls without jitter", plain, "the program alone", bare)
 
 
 def jitter_rates(folder: Path, _: int) -> Iterator[Score]:
