@@ -144,6 +144,7 @@ def test_a_run_like_a_machine_is_headed_by_its_answer(show):
     assert texts(show(both), "h1") == ["Reproduced in 1 of 2 cases, by: char is unsigned"]
 
 
+@pytest.mark.slow
 def test_a_masked_difference_names_only_a_cell_that_ran(visit, tmp_path):
     (tmp_path / "bug.c").write_text("int main(void) { return 3; }")
     ran = cells.run(tmp_path, "bug.c", "--like", "graviton", command="try")
