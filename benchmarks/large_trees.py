@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.figures import Row, cost_of, in_turns
 from benchmarks.plain import Plain
-from benchmarks.project import ARM64, Project
+from benchmarks.project import ARM64, PASSES, Project
 from xrepro.controller.cache import Cache
 from xrepro.controller.file_trees import copy_tree, remove_tree
 
@@ -52,7 +52,7 @@ def _edit(project: Project) -> float:
 def _tree(folder: Path, files: int, units: int, mark: str) -> Project:
     """Files of 3 KB: C sources, and headers at a hundred to a folder."""
     project = Project(folder).write({"matrix.yml": "project: {source: {path: source}}", "repro/run.sh": "$BUILD/demo"})
-    project.write({"source/Makefile": _MAKEFILE, f"source/{mark}": "", "source/c/main.c": ""})
+    project.write({"source/Makefile": _MAKEFILE, f"source/{mark}": "", "source/c/main.c": PASSES})
     for number in range(files - units):
         header, padding = f"d{number // 100}/f{number}.h", f"/* {number:8} */\n" * 200
         project.write({f"source/{header}": f"#define VALUE {number}\n{padding}"})
