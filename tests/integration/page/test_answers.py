@@ -70,6 +70,8 @@ def test_source_lines_lose_only_the_indentation_that_they_share(show):
     place = replace(found.locations[0], source={14: "\t\tdo {", 15: "\t\t\tstep();", 16: ""})
     page = show(run, replace(found, locations=(place,)))
     assert page.text_content(".location .source").split("\n") == ["    14  do {", ">   15  \tstep();", "    16  ", ""]
+    mixed = replace(place, source={14: "    do {", 15: "\tstep();"})
+    assert "15  \tstep();" in show(run, replace(found, locations=(mixed,))).text_content(".location .source")
 
 
 def test_report_opens_an_explanation_of_0_2_0_and_passes_over_a_damaged_one(visit, folder):

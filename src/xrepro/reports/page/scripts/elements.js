@@ -77,10 +77,12 @@ function facts(pairs) {
 
 // Without the indentation that the lines share, which would fill a phone's width.
 function sourceView({ source = {}, line }) {
-  const indent = Math.min(...Object.values(source).map((text) => text.search(/\S/)).filter((column) => column >= 0));
+  const written = Object.values(source).filter((text) => text.trim());
+  let shared = written[0]?.match(/^\s*/)[0] ?? "";
+  while (!written.every((text) => text.startsWith(shared))) shared = shared.slice(0, -1);
   const lines = Object.entries(source).map(([number, indented]) => {
     const here = Number(number) === line;
-    const text = indented.slice(indent);
+    const text = indented.slice(shared.length);
     return element("span", { class: here && "here" }, `${here ? ">" : " "} ${number.padStart(4)}  ${text}\n`);
   });
   return lines.length > 0 && element("pre", { class: "source", tabindex: 0 }, element("code", {}, lines));
