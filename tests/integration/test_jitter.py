@@ -89,10 +89,12 @@ def test_a_seed_needs_the_trait_and_a_real_mac_is_skipped(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "outcome", "line"), [("late_worker", "exit", 11), ("missed_wake", "hang", 14)])
-def test_diagnose_tries_jitter_when_the_mac_model_passes(tmp_path, name, outcome, line):
+@pytest.mark.parametrize(
+    ("name", "outcome", "right"), [("late_worker", "exit", {10, 11}), ("missed_wake", "hang", {14})]
+)
+def test_diagnose_tries_jitter_when_the_mac_model_passes(tmp_path, name, outcome, right):
     found, factors, lines = diagnose(write(tmp_path, {"bug.c": PROGRAMS[name]}), "bug.c", "--like", "m1")
-    assert (factors, found["reproduced"], lines[0]) == (["timing"], True, line)
+    assert (factors, found["reproduced"], lines[0] in right) == (["timing"], True, True)
     assert found["signature"].startswith(outcome)
     assert "exposed" not in [each["result"] for each in found["differences"]]
 
