@@ -46,7 +46,7 @@ def slow(*row):
         slow("fused-multiply", cell("arm64", "clang"), [("fp-contraction", True)]),
         slow("overflow-check", cell("x86_64", "gcc", "release"), [("signed-overflow", True)]),
         slow("work-in-assert", cell("x86_64", "gcc", "release"), [("assertions", True)]),
-        slow("thread-stack", cell("x86_64", "musl"), [("libc", True)]),
+        slow("thread-stack", cell("x86_64", "musl"), [("thread-stack", True)]),
         slow("long-double", cell("x86_64", "gcc", "debug", "valgrind"), [("tracer", True)]),
         slow("table-index", cell("x86_64"), [("char-signedness", True)]),
         slow("magic-number", cell("s390x"), [("byte-order", False)]),
