@@ -47,6 +47,11 @@ class Cell:
         return any(trait.portable_code for trait in self.traits)
 
     @property
+    def models(self) -> str:
+        """What its traits model, in words. Empty if none does."""
+        return " and ".join(trait.models for trait in self.traits if trait.models)
+
+    @property
     def rules_off(self) -> list[str]:
         return [trait.rule_off for trait in self.traits if trait.rule_off]
 

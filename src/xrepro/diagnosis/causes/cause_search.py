@@ -63,7 +63,7 @@ def find_causes(failing: FailingCell) -> list[Conclusion]:
 
 
 def _modelled_trait(failing: FailingCell) -> list[Conclusion]:
-    is_model = failing.result.host_kind.boots_guest or any(trait.models for trait in failing.cell.traits)
+    is_model = failing.result.host_kind.boots_guest or failing.cell.models
     return [failing.cured_by(factor) for factor in failing.trait_cures if is_model]
 
 

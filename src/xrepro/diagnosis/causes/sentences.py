@@ -125,9 +125,8 @@ def reproduction(cell: Cell, result: Result) -> str:
         return f"It does not build for {cell.arch.name} {system}."
     if cell.target.is_mac_model:
         return f"Reproduced with a real {cell.arch.name} Mac program, on Linux against a model of macOS."
-    models = " and ".join(trait.models for trait in cell.traits if trait.models)
     under = result.executor.place
-    return f"Reproduced on {cell.arch.name} {system}{under}{f', with a model of {models}' * bool(models)}."
+    return f"Reproduced on {cell.arch.name} {system}{under}{f', with a model of {cell.models}' * bool(cell.models)}."
 
 
 def _verdict(found: Cause, cell: Cell) -> str:

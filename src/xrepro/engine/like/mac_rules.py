@@ -68,8 +68,7 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> Itera
 
 
 def also_fails(cell: Cell) -> str:
-    models = " and ".join(trait.models for trait in cell.traits if trait.models)
-    return f"it also fails on {cell.arch.name} Linux{f' with {models}' * bool(models)}, in {cell.id}"
+    return f"it also fails on {cell.arch.name} Linux{f' with {cell.models}' * bool(cell.models)}, in {cell.id}"
 
 
 def _met(result: Result) -> list[Rule]:
