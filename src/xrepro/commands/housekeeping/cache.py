@@ -74,14 +74,24 @@ class _Usage:
         self.total = sum(self._sizes.values())
 
     def _measure(self, entry: Path) -> set[int]:
-        inodes = set()
-        for folder, _, names in os.walk(entry):
-            for name in (".", *names):
-                with suppress(OSError):
-                    status = os.lstat(f"{folder}/{name}")
-                    self._sizes[status.st_ino] = status.st_blocks * 512
-                    inodes.add(status.st_ino)
+        """A listing has each file's inode, so a file that many roots share is asked for its size only once."""
+        inodes, folders = set(), [str(entry)]
+        while folders:
+            with suppress(OSError), os.scandir(folder := folders.pop()) as listing:
+                inodes.add(self._count(folder))
+                for found in listing:
+                    if found.is_dir(follow_symlinks=False):
+                        folders.append(found.path)
+                    elif found.inode() in self._sizes:
+                        inodes.add(found.inode())
+                    else:
+                        inodes.add(self._count(found.path))
         return inodes
+
+    def _count(self, path: str) -> int:
+        status = os.lstat(path)
+        self._sizes[status.st_ino] = status.st_blocks * 512
+        return status.st_ino
 
     def drop(self, entry: Path) -> None:
         for inode in self._files.pop(entry):
