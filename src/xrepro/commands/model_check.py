@@ -13,7 +13,6 @@ from xrepro.model.case import Case
 from xrepro.model.cell import Cell
 from xrepro.operating_systems import macmodel
 from xrepro.steps.build.cached_build import BuildFailed
-from xrepro.steps.execute.reproducer import Reproducer
 
 PROBES = Path(macmodel.__file__).with_name("probes")
 
@@ -43,16 +42,16 @@ def check_model(builder: Builder, cell: Cell, *, programs: Path | None, save: Pa
         raise UsageError(f"{save} exists already. --save needs a new folder.")
     folder, build = (programs.resolve(), None) if programs else (PROBES, "sh build.sh")
     case = Case(name="the probes", path=folder, build=build, run="sh run.sh")
-    prepared = builder.prepare_cell(cell, case)
     try:
-        built = builder.build(prepared.environment, case)
+        reproducer = builder.reproducer(cell, case)
     except BuildFailed as failure:
         raise InfrastructureError(f"{failure}:\n{failure.output[-2000:]}") from failure
     if save:
+        built = reproducer.built
         shutil.copytree(built.shares[built.folder].path, save, ignore=shutil.ignore_patterns("*.dSYM"))
     expected = {file.stem: file.read_text("utf-8", "replace").splitlines() for file in sorted(folder.glob("*.txt"))}
     differences: list[Disagreement] = []
-    with Reproducer(builder.cache, prepared.environment, prepared.supervisor, case, built).run_once("none") as seen:
+    with reproducer.run_once("none") as seen:
         for probe, lines in expected.items():
             differences += _compare(probe, lines, read_tail(seen.folder / f"logs/{probe}.lines", 1 << 20).splitlines())
         return ModelCheck(cell.id, sum(map(len, expected.values())), tuple(differences), seen.text("stderr")[-4000:])

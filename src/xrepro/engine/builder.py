@@ -42,6 +42,7 @@ from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.job_budget import JobBudget
 from xrepro.steps.build.project import BuiltProject, build_project
 from xrepro.steps.build.sources import SourceTree, fetch_source
+from xrepro.steps.execute.reproducer import Reproducer
 from xrepro.toolchains.choose import demands_in
 from xrepro.toolchains.demands import Demand, UnfitCompiler
 
@@ -140,6 +141,12 @@ class Builder:
         elif case.project:
             project = self._build_project(environment, case.project, Dependencies())
         return build_case(self.cache, self.budget, environment, case, project, language, dependencies)
+
+    def reproducer(self, cell: Cell, case: Case) -> Reproducer:
+        """The case, built and ready to run in the cell. Raises BuildFailed."""
+        prepared = self.prepare_cell(cell, case)
+        built = self.build(prepared.environment, case)
+        return Reproducer(self.cache, prepared.environment, prepared.supervisor, case, built, self.budget)
 
     def language(self, cell: Cell, case: Case) -> Language:
         """That of the project, unless the project is in C and the case is in another."""

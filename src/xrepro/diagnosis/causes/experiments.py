@@ -90,7 +90,7 @@ class Experiments:
 
     def _build(self, cell: Cell) -> BuiltCase | BuildFailed:
         try:
-            return self.builder.build(self.builder.prepare_cell(cell, self.case).environment, self.case)
+            return self.builder.reproducer(cell, self.case).built
         except BuildFailed as failure:
             return failure
 

@@ -24,22 +24,18 @@ from xrepro.steps.execute.reproducer import Reproducer
 
 def never_run(builder: Builder, case: Case, mac: Cell, linux: Cell) -> tuple[str, ...]:
     """As `file:first-last`. It runs the case once more."""
-    prepared = builder.prepare_cell(mac, case)
-    built = builder.build(prepared.environment, case)
-    sources = Sources(built.trees, built.dependencies)
-    reproducer = Reproducer(builder.cache, prepared.environment, prepared.supervisor, case, built, builder.budget)
+    reproducer = builder.reproducer(mac, case)
+    sources = Sources(reproducer.built.trees, reproducer.built.dependencies)
     ways = (_compiled, _python) if builder.language(mac, case) is PYTHON else (_compiled,)
     return tuple(lines for way in ways for lines in way(builder, reproducer, linux, sources))
 
 
 def _python(builder: Builder, mac: Reproducer, linux: Cell, sources: Sources) -> tuple[str, ...]:
     """Python builds everything, so code counts as the Mac's own if it is in a block that only the Mac's run enters."""
-    prepared = builder.prepare_cell(linux, mac.case)
     try:
-        built = builder.build(prepared.environment, mac.case)
+        other = builder.reproducer(linux, mac.case)
     except BuildFailed as failure:
         raise InfrastructureError("it does not build on Linux, which its Python is compared with") from failure
-    other = replace(mac, environment=prepared.environment, supervisor=prepared.supervisor, built=built)
     here, there = record_whole_runs(mac, other)
     if not (here and there) or here.is_cut or there.is_cut:
         raise InfrastructureError("the runs that record Python's lines did not both pass, or were too long")
@@ -75,7 +71,7 @@ def _compiled(builder: Builder, reproducer: Reproducer, linux: Cell, sources: So
 
 def _on_linux(builder: Builder, case: Case, cell: Cell) -> set[Line]:
     try:
-        built = builder.build(builder.prepare_cell(cell, case).environment, case)
+        built = builder.reproducer(cell, case).built
     except BuildFailed:  # then all of it is for a Mac
         return set()
     return compiled_lines(built, Sources(built.trees, built.dependencies))

@@ -107,7 +107,7 @@ class Timing:
     def _locations(self, task: Task, sighting: Sighting) -> list[Location]:
         """A hang's own line comes first, since that wait came too late. Any other failure is only an effect."""
         builder = self.experiments.builder
-        built = builder.build(builder.prepare_cell(task.cell, task.case).environment, task.case)
+        built = builder.reproducer(task.cell, task.case).built
         sources = Sources(built.trees, built.dependencies)
         sides: list[Witness] = list(witnesses(builder, task, sources)) if task.case.jitter.only else []
         around = [_location(each.line, each.function, each.role, sources) for each in sides]

@@ -12,7 +12,6 @@ from xrepro.readers.signatures.crash_signature import function_name
 from xrepro.steps.evidence.file_store import FileStore
 from xrepro.steps.evidence.panics import RuntimeReports
 from xrepro.steps.evidence.source_lines import SourceFinder
-from xrepro.steps.execute.reproducer import Reproducer
 
 # The held thread, the one that had started it, one that slept meanwhile, and one that went on in another way.
 Role = Literal["held", "creator", "woke", "went-on"]
@@ -28,14 +27,14 @@ class Witness:
 
 def holds_of(builder: Builder, task: Task) -> list[str]:
     """Their names, the longest first."""
-    with _reproducer(builder, task).run_once("none") as seen:
+    with builder.reproducer(task.cell, task.case).run_once("none") as seen:
         return [hold.name for hold in sorted(seen.of("held"), key=lambda hold: -hold.microseconds)]
 
 
 def witnesses(builder: Builder, task: Task, sources: Sources) -> Iterator[Witness]:
     """Of a task with one hold: the line that did not wait, and then the line that was late, as far as they show."""
     case = replace(task.case, jitter=replace(task.case.jitter, saves_stacks=True))
-    prepared, reproducer = builder.prepare_cell(task.cell, case), _reproducer(builder, replace(task, case=case))
+    prepared, reproducer = builder.prepare_cell(task.cell, case), builder.reproducer(task.cell, case)
     environment, built = prepared.environment, reproducer.built
     reader = prepared.system.crash_reader(
         prepared.runner, {**built.trees, **environment.toolchain_trees}, builder.debug_tools
@@ -57,9 +56,3 @@ def witnesses(builder: Builder, task: Task, sources: Sources) -> Iterator[Witnes
         for roles in _SIDES:
             if witness := next((each for role in roles for each in in_role(role)), None):
                 yield witness
-
-
-def _reproducer(builder: Builder, task: Task) -> Reproducer:
-    prepared = builder.prepare_cell(task.cell, task.case)
-    built = builder.build(prepared.environment, task.case)
-    return Reproducer(builder.cache, prepared.environment, prepared.supervisor, task.case, built, builder.budget)

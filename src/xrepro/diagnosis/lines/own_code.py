@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
 def lines_built(contrast: Contrast, cell: Cell) -> set[Line]:
     """The cell has run already, so its build is in the cache."""
     builder, case = contrast.builder, contrast.case
-    return compiled_lines(builder.build(builder.prepare_cell(cell, case).environment, case), contrast.sources)
+    return compiled_lines(builder.reproducer(cell, case).built, contrast.sources)
 
 
 def own_stretches(contrast: Contrast) -> Iterator[Stretch]:
