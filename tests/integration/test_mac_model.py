@@ -111,6 +111,7 @@ def test_a_stopped_test_hides_no_failure_and_a_crash_beside_a_stop_is_never_gree
         "repro/all/case.yml": "run: xrepro-tests",
         "repro/others/case.yml": "run: xrepro-tests -R 'stops|passes'",
         "repro/child/case.yml": "run: xrepro-tests -R shrugs",
+        "repro/cleared/case.yml": "run: env -i $BUILD/u",
         "repro/crash/case.yml": "run: $BUILD/u; sh -c 'kill -SEGV $$'",
     }
     ran = run(write(tmp_path, files), MAC)
@@ -118,6 +119,7 @@ def test_a_stopped_test_hides_no_failure_and_a_crash_beside_a_stop_is_never_gree
         "all": "fail",
         "others": "pass",
         "child": "pass",
+        "cleared": "skipped",
         "crash": "error",
     }
     assert {test["name"]: test["status"] for test in ran.of("others")["tests"]} == {

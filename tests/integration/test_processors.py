@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from cells import NATIVE, REPOSITORY, cell, functions, run
+from cells import NATIVE, REPOSITORY, cell, functions, run, write
 
 from xrepro.platforms import builtin_catalog
 
@@ -32,6 +32,18 @@ def test_programs_end_as_on_the_real_machine(tmp_path, arch, traits, endings):
     ran = run_programs(tmp_path, [cell(arch, "gcc", "debug", *traits.split("+"))], endings)
     assert {r["case"]: r["crashes"][0]["signal"] if r["crashes"] else r["outcome"] for r in ran.results} == endings
     assert all("main" in functions(crash) for result in ran.results for crash in result["crashes"])
+
+
+@pytest.mark.skipif(NATIVE == "arm64", reason="the model runs in a virtual machine")
+def test_a_cleared_environment_keeps_the_processor_and_stays_clear(tmp_path):
+    files = {
+        "repro/lse/lse.c": (REPOSITORY / "tests/programs/processors/lse.c").read_bytes(),
+        "repro/lse/case.yml": "build: $CC $CFLAGS lse.c -o lse\nrun: env -i ./lse $(seq 1000)\n",
+        "repro/clear.sh": '[ -z "$(env -i /usr/bin/env)" ] && [ "$(env -i A=1 /usr/bin/env B=2 env)" = "A=1\nB=2" ]',
+    }
+    ran = run(write(tmp_path, files), cell("arm64", "gcc", "debug", "cortexa72"))
+    assert [(crash["signal"], functions(crash)[0]) for crash in ran.of("lse")["crashes"]] == [("SIGILL", "main")]
+    assert ran.of("clear")["outcome"] == "pass", ran.stdout
 
 
 @slow

@@ -24,6 +24,12 @@ static const char *next_word(const char *word) { return word + strlen(word) + 1;
 
 static bool is_loader(const char *path) { return !strcmp(path, "/xrepro/libsystem/dyld"); }
 
+bool is_mac_program(pid_t tid) {
+    char text[PATH_MAX] = {0};
+    if (!is_emulated(tid)) return executable_of(tid, text, sizeof text) && is_loader(text);
+    return read_file(path_of("/proc/%d/cmdline", tid), text, sizeof text - 4) > 0 && is_loader(next_word(text));
+}
+
 /* The path of what the process runs. An emulator or the Mac model's loader has it as its first argument. */
 const char *program_of(pid_t tid) {
     static char text[2 * PATH_MAX];

@@ -85,7 +85,7 @@ static void resume(pid_t tid, int status) {
         ptrace(PTRACE_LISTEN, tid, 0, 0); /* job control stopped it, so it stays stopped */
         return;
     }
-    if (event == PTRACE_EVENT_EXEC) note_exec(tid), runner_note_exec(tid);
+    if (event == PTRACE_EVENT_EXEC) restore_variables(tid), note_exec(tid), runner_note_exec(tid);
     if (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK) runner_note_child(tid);
     if (WSTOPSIG(status) & 0x80 && runner_is_killing(tid)) return;
     if (event == PTRACE_EVENT_EXIT && !ptrace(PTRACE_GETEVENTMSG, tid, 0, &message)) note_exiting(tid, message);

@@ -151,11 +151,15 @@ bool exits_end(bool failed);
 
 /* emulator.c */
 bool is_emulated(pid_t tid);
+bool is_mac_program(pid_t tid);
 const char *program_of(pid_t tid);
 void hold_guest(pid_t pid);
 const char *held_guest(const char *path);
 const char *guest_registers(pid_t tid);
 long guest_register_offset(pid_t tid, const char *name);
+
+/* variables.c */
+void restore_variables(pid_t pid);
 
 /* guest_stack.c */
 #define GUEST_STACK_STOP 1 /* tells its seccomp stops from the guard's */
