@@ -73,6 +73,18 @@ def test_a_failure_that_has_gone_when_its_cell_runs_again_blames_no_difference(t
     assert "No difference is to blame: when the cells ran again" in ran.stdout
 
 
+def test_each_case_gets_the_cells_for_its_own_language(tmp_path):
+    matrix = MATRIX.replace("{factor: bus, says: its slow bus}", "{factor: timing, traits: jitter}")
+    programs = {"repro/a.c": "int main(void) { return 0; }", "repro/b.go": "package main\nfunc main() {}\n"}
+    cells.write(tmp_path, {"matrix.yml": matrix, **programs})
+    ran = cells.run(tmp_path, "--like", "board")
+    assert [(result["case"], result["cell"], result["outcome"]) for result in ran.results] == [
+        ("a", f"{cells.cell()}-jitter-short", "pass"),
+        ("b", f"{cells.cell()}-jitter", "pass"),
+    ]
+    assert (differences(ran, "a"), differences(ran, "b")) == ({}, {"enums": "skipped"})
+
+
 def test_like_chooses_the_cells(tmp_path):
     refused = cells.xrepro("try", PROGRAMS / "correct.c", "--like", "m1", "--arch", "arm64", cwd=tmp_path)
     assert (refused.returncode, "--like chooses the cells" in refused.stderr) == (2, True)

@@ -22,7 +22,7 @@ from xrepro.diagnosis.causes.short_timeout import if_quick
 from xrepro.diagnosis.causes.timing import Timing
 from xrepro.diagnosis.causes.whats_left import with_whats_left
 from xrepro.diagnosis.causes.with_jitter import with_jitter
-from xrepro.engine.like.loop import preset_for
+from xrepro.engine.like.loop import presets_for
 from xrepro.engine.project_version import Version
 from xrepro.engine.selection import select_tasks, with_seeds
 from xrepro.errors import Interrupted, UsageError
@@ -158,7 +158,7 @@ def _preset(like: str | None, report: Path | None, matrix: Matrix, case: Case) -
             raise UsageError(f"no preset fits {report}, which came from {origin}. Name the machine with --like.")
         like = presets[0]
         say(f"{report} suggests --like {like}" + f" (or {', '.join(presets[1:])})" * (len(presets) > 1))
-    return preset_for(like, matrix, [case]) if like else None
+    return presets_for(like, matrix, [case])[case.name] if like else None
 
 
 def _usual_cells(matrix: Matrix, tasks: list[Task]) -> list[Cell]:

@@ -13,7 +13,7 @@ from xrepro.cli.printing import conclude
 from xrepro.cli.run_work import recorded_version, work_of, work_of_run
 from xrepro.config import single_file_matrix
 from xrepro.controller.hardware import native_arch
-from xrepro.engine.like.loop import preset_for
+from xrepro.engine.like.loop import presets_for
 from xrepro.engine.project_version import Version, flags_for
 from xrepro.engine.selection import parse_shard, select_tasks, with_seeds
 from xrepro.engine.session import RunSettings, run_matrix
@@ -177,9 +177,9 @@ def try_file(
         trusted_by=file,
         catalog=_with_own_traits(file) if traits else None,
     )
-    preset = preset_for(like, replace(matrix, catalog=options.known_catalog(file)), matrix.cases) if like else None
-    if preset:
-        matrix = replace(matrix, cells=preset.combined)
+    presets = presets_for(like, replace(matrix, catalog=options.known_catalog(file)), matrix.cases) if like else {}
+    if presets:
+        matrix = replace(matrix, cells=presets[matrix.cases[0].name].combined)
 
     def rerun(task: Task) -> list[str]:
         cell = task.cell
@@ -193,7 +193,7 @@ def try_file(
         strict=strict,
         rerun=rerun,
         fallback=None if system or like else _on_older_release,
-        like=preset,
+        like=presets,
         selection=Selection(like=like),
     )
     tasks = with_seeds(select_tasks(matrix, repeat=repeat), seed or ())

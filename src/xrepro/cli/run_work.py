@@ -9,7 +9,7 @@ from pathlib import Path
 from xrepro.config.case_names import match_cases
 from xrepro.config.preset_cells import built_instead
 from xrepro.controller.warning import warn
-from xrepro.engine.like.loop import preset_for
+from xrepro.engine.like.loop import presets_for
 from xrepro.engine.project_version import Version
 from xrepro.engine.selection import planned, select_tasks, with_seeds
 from xrepro.engine.session import RunSettings
@@ -34,13 +34,22 @@ def work_of(matrix: Matrix, asked: Selection, version: Version, flags: Sequence[
     """`flags` belong in every rerun command."""
 
     named = (case for pattern in asked.cases for case in match_cases(pattern, matrix.cases))
-    preset = preset_for(asked.like, matrix, named if asked.cases else matrix.cases) if asked.like else None
-    cells = [cell.id for cell in preset.combined] if preset else asked.cells
-    if preset:  # a whole run of a preset has the results of all its cells to go by
-        matrix = replace(matrix, built_instead=built_instead([preset]) if asked.shard else {})
+    presets = presets_for(asked.like, matrix, named if asked.cases else matrix.cases) if asked.like else {}
+    own_cells = {case: [cell.id for cell in preset.combined] for case, preset in presets.items()}
+    cells = list(dict.fromkeys(cell for own in own_cells.values() for cell in own)) or asked.cells
+    if presets:  # a whole run of a preset has the results of all its cells to go by
+        matrix = replace(matrix, built_instead=built_instead(list(presets.values())) if asked.shard else {})
 
     def select(shard: tuple[int, int] | None) -> tuple[Task, ...]:
-        return select_tasks(matrix, cells=cells, cases=asked.cases, suite=asked.suite, repeat=asked.repeat, shard=shard)
+        return select_tasks(
+            matrix,
+            cells=cells,
+            cases=asked.cases,
+            suite=asked.suite,
+            repeat=asked.repeat,
+            shard=shard,
+            own_cells=own_cells,
+        )
 
     whole = select(None)
     changed = version.apply(whole)  # to all shards' tasks, so that each shard changes the same project
@@ -57,7 +66,7 @@ def work_of(matrix: Matrix, asked: Selection, version: Version, flags: Sequence[
         strict=asked.strict,
         rerun=rerun,
         selection=replace(asked, planned=planned(whole)),
-        like=None if asked.shard else preset,  # a shard has only some of the cells that tell differences apart
+        like=None if asked.shard else presets,  # a shard has only some of the cells that tell differences apart
     )
     return Work(
         matrix, [task for task in with_seeds(changed, asked.seeds) if (task.cell, task.case.name) in mine], settings

@@ -31,10 +31,6 @@ class PresetCells:
     refused: dict[Difference, str] = field(default_factory=dict)  # those that mean nothing for the language, and why
     on_linux: tuple[Cell, ...] = ()  # for a preset in the Mac model: the nearest Linux cell, and the home of all
     checkers: tuple[Cell, ...] = ()  # for `diagnose` to try when nothing fails
-    twins: dict[str, Cell] = field(default_factory=dict)  # the nearest Linux cell by case, where languages are mixed
-
-    def twin(self, case: str) -> Cell:
-        return self.twins.get(case, self.on_linux[0])
 
     @property
     def combined(self) -> tuple[Cell, ...]:
@@ -52,7 +48,8 @@ def built_instead(presets: Sequence[PresetCells], named: Collection[Cell] = ()) 
     needed = {*named, *(cell for preset in presets for cell in preset.fullest)}
     found: dict[Cell, tuple[Cell, ...]] = {}
     for preset in presets:
-        found |= {cell: found.get(cell, ()) + preset.fullest for cell in preset.combined if cell not in needed}
+        for cell in (cell for cell in preset.combined if cell not in needed):
+            found[cell] = tuple(dict.fromkeys((*found.get(cell, ()), *preset.fullest)))
     return found
 
 

@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from xrepro.config.case_names import match_cases, suite_cases
 from xrepro.config.cell_ids import match_cells
@@ -40,8 +40,12 @@ def select_tasks(
     suite: str | None = None,
     repeat: int | None = None,
     shard: tuple[int, int] | None = None,
+    own_cells: Mapping[str, Collection[str]] | None = None,
 ) -> tuple[Task, ...]:
-    """Each selected case in each selected cell that it applies to. Only a shard can be empty."""
+    """Each selected case in each selected cell that it applies to. Only a shard can be empty.
+
+    `own_cells` narrows the cells for each case, by their ids.
+    """
     if repeat is not None and repeat < 1:
         raise UsageError(f"--repeat must be at least 1, not {repeat}")
     implicit = suite is None and not cells and DEFAULT_SUITE in map(str.casefold, matrix.suites)
@@ -59,6 +63,7 @@ def select_tasks(
         named = matrix.cases if pattern is None else match_cases(pattern, matrix.cases)
         in_suite = [case for case in named if case.name in allowed]
         found = _tasks(chosen_cells, in_suite, chosen.repeat, repeat)
+        found = [task for task in found if not own_cells or task.cell.id in own_cells[task.case.name]]
         if not found and implicit and pattern is not None:
             found = _tasks(matrix.cells, named, 1, repeat)
         elif not in_suite:

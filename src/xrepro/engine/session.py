@@ -2,7 +2,7 @@
 
 import shlex
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -42,7 +42,7 @@ class RunSettings:
     selection: Selection = field(default_factory=Selection)
     baseline: Baseline | None = None
     remark: Callable[[Result], Sequence[str]] | None = None  # further notes on a result
-    like: PresetCells | None = None  # the tasks are in its combined cells
+    like: Mapping[str, PresetCells] | None = None  # by case; the tasks are in its combined cells
 
 
 @stopping_on_signals()  # to the end, so that a second Ctrl-C cannot cost the reports

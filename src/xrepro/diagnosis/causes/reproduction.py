@@ -41,7 +41,8 @@ class Reproduction:
             results.update(self._run([task.cell for task in tasks]))
             return list(results.values())
 
-        run_like(preset, [Task(cell, replace(self.task.case, only=())) for cell in preset.combined], run_round)
+        case = replace(self.task.case, only=())
+        run_like({case.name: preset}, [Task(cell, case) for cell in preset.combined], run_round)
         if all(result.outcome == "pass" for result in results.values()):
             results |= {cell: result for cell, result in self._run(preset.checkers).items() if result.checker}
         by_id = {cell.id: result for cell, result in results.items()}

@@ -1,8 +1,9 @@
 """`--like`: follows the results of a preset's combined cells with the runs that tell its differences apart."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 
 from xrepro.config.preset_cells import PresetCells, cells_like, is_checker
 from xrepro.controller.cache import Cache
@@ -10,7 +11,7 @@ from xrepro.engine.builder import Builder, language_of_case
 from xrepro.engine.like.control import Blame
 from xrepro.engine.like.differences import difference_results, further_cells
 from xrepro.engine.like.unfit_cells import as_unfit, may_be_unfit, unfit_cells
-from xrepro.errors import InfrastructureError, Unavailable
+from xrepro.errors import InfrastructureError, Unavailable, UsageError
 from xrepro.languages.table import C, evident_language
 from xrepro.model.case import Case, Expectation, Outcome, Symptom
 from xrepro.model.cell import Cell
@@ -19,26 +20,24 @@ from xrepro.model.result import Result, Run
 from xrepro.steps.build.cached_build import BuildFailed
 
 
-def preset_for(name: str, matrix: Matrix, cases: Iterable[Case]) -> PresetCells:
-    """The preset's cells for the one language of these cases. Cases in several languages get those for C."""
-    plain, languages = cells_like(name, matrix.catalog), {}
-    # A source that cannot be fetched is reported by its tasks.
-    with suppress(InfrastructureError), Builder(matrix, Cache()) as builder:
+def presets_for(name: str, matrix: Matrix, cases: Iterable[Case]) -> dict[str, PresetCells]:
+    """By case, the preset's cells for its language."""
+    cells_for = cache(partial(cells_like, name, matrix.catalog))
+    plain, presets = cells_for(C), {}
+    with Builder(matrix, Cache()) as builder:
         for case in cases:
-            evident = evident_language(case.project)
-            languages[case.name] = (
-                language_of_case(case) if evident is C else evident or builder.language(plain.combined[0], case)
-            )
-            if not plain.on_linux and (C in languages.values() or len({*languages.values()}) > 1):
-                return plain
-    presets = {language: cells_like(name, matrix.catalog, language) for language in {*languages.values()}}
-    if len(presets) == 1:
-        return presets.popitem()[1]
-    return replace(plain, twins={case: presets[each].on_linux[0] for case, each in languages.items() if plain.on_linux})
+            language = evident_language(case.project)
+            if language is C:
+                language = language_of_case(case)
+            # A source that cannot be fetched is reported by its tasks.
+            with suppress(InfrastructureError, Unavailable, UsageError, OSError):
+                language = language or builder.language(plain.combined[0], case)
+            presets[case.name] = cells_for(language or C)
+    return presets
 
 
 def run_like(
-    cells: PresetCells, tasks: Sequence[Task], run: Callable[[Sequence[Task]], Sequence[Result]]
+    presets: Mapping[str, PresetCells], tasks: Sequence[Task], run: Callable[[Sequence[Task]], Sequence[Result]]
 ) -> list[Blame]:
     """`tasks` are in the combined cells. `run` does one round, and returns the results of all rounds so far.
 
@@ -50,15 +49,16 @@ def run_like(
         tried.update((task.cell, task.case.name) for task in tasks)
         results = run(tasks)
         tasks = [
-            replace(task, cell=cell, case=_as_experiment(task.case) if cells.on_linux else task.case)
+            replace(task, cell=cell, case=_as_experiment(task.case) if presets[name].on_linux else task.case)
             for name, task in cases.items()
-            for cell in further_cells(cells, _by_cell(results, name))
-            if (cells.on_linux or task.case.applies_to(cell)) and (cell, name) not in tried
+            for cell in further_cells(presets[name], _by_cell(results, name))
+            if (presets[name].on_linux or task.case.applies_to(cell)) and (cell, name) not in tried
         ]
     blamed, known = [], {cell.id: cell for cell, _ in tried}
     for name, task in cases.items():
         found = _by_cell(results, name)
-        exposed = [each.cell or "" for each in difference_results(cells, name, found) if each.result == "exposed"]
+        lines = difference_results(presets[name], name, found)
+        exposed = [each.cell or "" for each in lines if each.result == "exposed"]
         passed = (known[cell] for cell in known if cell in found and found[cell].outcome == "pass")
         passing = min(passed, key=lambda cell: (is_checker(cell), len(cell.traits), cell.id), default=None)
         blamed += [
@@ -73,12 +73,13 @@ def _as_experiment(case: Case) -> Case:
     return replace(case, only=(), expect=(Expectation(any=tuple(Symptom(outcome=each) for each in outcomes)),))
 
 
-def with_differences(run: Run, cells: PresetCells) -> Run:
+def with_differences(run: Run, presets: Mapping[str, PresetCells]) -> Run:
     cases = {case: _by_cell(run.results, case) for case in dict.fromkeys(result.case for result in run.results)}
-    lines = (line for case, found in cases.items() for line in difference_results(cells, case, found))
-    unfit = {case: unfit_cells(cells, found) for case, found in cases.items()}
+    lines = (line for case, found in cases.items() for line in difference_results(presets[case], case, found))
+    unfit = {case: unfit_cells(presets[case], found) for case, found in cases.items()}
     results = tuple(unfit[result.case].get(result.cell, result) for result in run.results)
-    return replace(run, results=results, machine=cells.preset.machine, differences=tuple(lines))
+    machine = next(iter(presets.values())).preset.machine
+    return replace(run, results=results, machine=machine, differences=tuple(lines))
 
 
 def unless_unfit(result: Result, case: Case, instead: Sequence[Cell], builder: Builder) -> Result:

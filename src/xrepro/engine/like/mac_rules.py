@@ -20,7 +20,7 @@ def further_cells(cells: PresetCells, results: Results) -> list[Cell]:
     result = results.get(cell.id)
     if not result or not result.failure:
         return []
-    twin, home = cells.twin(result.case), cells.on_linux[1]
+    twin, home = cells.on_linux
     if met := _met(result):
         if not (lawless := results.get(cell.without_rules(ALL_RULES).id)):
             return [cell.without_rules(ALL_RULES)]
@@ -57,7 +57,7 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> Itera
         yield from (line(rule.factor, rule.says, "exposed", _reason(result, rule)) for rule in blamed)
         if not blamed:
             yield line("combination", "several of macOS's rules together", "exposed", result.failure.signature)
-    elif (twin := results.get(cells.twin(case).id)) and twin.outcome == "error":
+    elif (twin := results.get(cells.on_linux[0].id)) and twin.outcome == "error":
         yield line(build.factor, build.says, "error", f"it fails, and could not be compared with Linux: {twin.reason}")
     elif not _fails(twin, result):
         yield line(build.factor, build.says, "exposed", result.failure.signature)
