@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-pytest.register_assert_rewrite("cells", "crash_table", "faults", "host_contract", "machines.checks")
+pytest.register_assert_rewrite("cells", "crash_table", "faults", "host_contract", "machines.checks", "python_projects")
 
 # Or what a command prints would depend on how fast the machine is. The tests of progress set it themselves.
 os.environ["XREPRO_HEARTBEAT"] = "0"
