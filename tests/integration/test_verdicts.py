@@ -1,6 +1,9 @@
 """Green means that nothing happened but what was expected."""
 
+import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from cells import NATIVE, REPOSITORY, cell, run, write
@@ -15,6 +18,7 @@ TOOL = """
     #include <sys/wait.h>
     #include <unistd.h>
     void known(void) { *(volatile int *)0 = 1; }
+    void alike(void) { *(volatile int *)0 = 2; }
     void spin(void) { for (;;) continue; }
     void stuck(void) { for (;;) pause(); }
     int main(int count, char **words) {
@@ -24,7 +28,7 @@ TOOL = """
         if (way == 's') spin();
         if (way == 'p') stuck();
         if (way == 'r') return read(0, &byte, 1);
-        if (way == 'o') return *(volatile int *)8;
+        if (way == 'n') alike();
         if (way == 'd') { int ends[2]; return pipe(ends) || read(ends[0], &byte, 1); }
         if (way == 'h') signal(SIGSEGV, _exit), known();
         if (way == 'f') return fork() ? wait(0) < 0 : (known(), 0);
@@ -124,12 +128,27 @@ def test_the_summary_warns_of_a_missing_program_and_of_a_process_that_was_ended(
 
 
 @pytest.mark.parametrize("where", [cell(), pytest.param(cell("arm64"), marks=pytest.mark.slow)])
-def test_crashes_past_the_cap_are_repeats_unless_they_look_different(tmp_path, where):
-    for name, last in (("same", "k"), ("other", "o")):
-        case = f"build: $CC t.c -o t\nrun: for n in $(seq 9); do ./t k; done; ./t {last}\n{KNOWN}\n"
+def test_a_crash_after_many_expected_ones_is_held_against_the_frame_too(tmp_path, where):
+    for name, last in (("same", "k"), ("other", "n")):
+        case = f"build: $CC t.c -o t\nrun: for n in $(seq 8); do ./t k; done; ./t {last}\n{KNOWN}\n"
         write(tmp_path / "repro" / name, {"case.yml": case, "t.c": TOOL})
     ran = run(tmp_path, where)
     assert (ran.of("same")["verdict"], ran.of("other")["verdict"]) == ("reproduced", "unexpected")
+    assert "nothing expects SIGSEGV in alike" in ran.of("other")["reason"]
+
+
+@pytest.mark.slow
+def test_a_crash_that_was_not_read_is_a_repeat_but_has_no_expected_frame(tmp_path):
+    for name, expect in (("frame", KNOWN), ("signal", "expect: [{outcome: crash, signal: SIGSEGV}]")):
+        case = f"build: $CC t.c -o t\nrun: for n in $(seq 8); do ./t k; done; ./t n\n{expect}\n"
+        write(tmp_path / "repro" / name, {"case.yml": case, "t.c": TOOL})
+    write(tmp_path, {"matrix.yml": "version: 1\n"})
+    lowered = "import xrepro.steps.execute.supervisor as s, xrepro.__main__ as m; s.SNAPSHOTS_TO_CHECK = 4; m.main()"
+    subprocess.run([sys.executable, "-c", lowered, "run", cell(), "--out", "out"], cwd=tmp_path, timeout=600)
+    results = {each["case"]: each for each in json.loads((tmp_path / "out/results.json").read_text())["results"]}
+    assert (results["frame"]["verdict"], results["signal"]["verdict"]) == ("unexpected", "reproduced")
+    assert results["frame"]["crashes"][-1]["notes"] == ["no backtrace: the run had already kept 4 processes"]
+    assert len(results["signal"]["failure"]["parts"]) == 1
 
 
 def test_a_pass_that_owes_to_the_longer_deadline_says_so(tmp_path):

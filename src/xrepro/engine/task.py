@@ -125,6 +125,7 @@ class TaskRunner:
         sanitized = bool(environment.cell.sanitizers)
         runtime = RuntimeReports(environment.languages, sources, CrashFiles(self._store.root, built.env, sources.find))
         finder = CrashFinder(reader, sources, self._store, repeats.new_folder, case.ignore_crashes, sanitized, runtime)
+        finder = replace(finder, assumes_repeats=not case.expectation(environment.cell).needs_every_stack)
         collector = EvidenceCollector(environment, case, (*built.shares, "/tmp/"), finder, reproducer)
         return collector, ExitStacks(self._builder.cache, reproducer, reader, sources)
 

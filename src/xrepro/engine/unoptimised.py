@@ -51,6 +51,7 @@ def with_variables(result: Result, builder: Builder, prepared: PreparedCell, cas
 def _crashes_again(builder: Builder, prepared: PreparedCell, case: Case) -> list[Crash]:
     environment = unoptimised(prepared.environment)
     built = builder.build(environment, case)
+    case = replace(case, expect=())  # this run is not judged, so its first stacks will do
     reproducer = Reproducer(builder.cache, environment, prepared.supervisor, case, built, builder.budget)
     with builder.cache.scratch() as scratch, reproducer.run_once() as seen:
         sources = SourceFinder(built.trees)

@@ -29,6 +29,11 @@ class Expectation:
     flaky: bool = False
     also: tuple[Symptom, ...] = ()  # excused beside one of `any`
 
+    @property
+    def needs_every_stack(self) -> bool:
+        """Only its own stack shows whether a crash is in the frame that is expected."""
+        return any(each.outcome == "crash" and each.frame for each in (*self.any, *self.also))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Collect:

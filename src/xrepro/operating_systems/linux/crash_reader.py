@@ -25,8 +25,9 @@ from xrepro.readers.signatures.crash_signature import asserted, own_frames
 from xrepro.steps.evidence.crash_folder import CORE, SYSROOT, place_in
 from xrepro.steps.evidence.crash_reader import CRASH_SIGNALS, CrashReader, ExaminedProcess, Futex
 from xrepro.steps.evidence.file_store import FileStore
+from xrepro.steps.evidence.unread_crashes import why_unread
 from xrepro.steps.execute.events import Event, Observation
-from xrepro.steps.execute.supervisor import SNAPSHOT_BYTES, SNAPSHOTS
+from xrepro.steps.execute.supervisor import SNAPSHOT_BYTES
 
 _VALGRIND_TOOL = re.compile(r"/valgrind/\w+-\w+-linux$")
 _STACK_PROBE_REACH = 1 << 16
@@ -48,7 +49,7 @@ class LinuxCrashReader(CrashReader):
             is_spinning = any(thread.state == "spinning" for thread in watched.values())
             crash = replace(crash, state="spinning" if is_spinning else "blocked")
         if event.snapshot is None:
-            cap = f"no backtrace: one run keeps at most {SNAPSHOTS} processes"
+            cap = why_unread(seen)
             why = "no backtrace: another tracer had the process, or it was inside vfork" if event.unreachable else cap
             return ExaminedProcess(replace(crash, notes=(why,) if event.event != "death" else ()))
         snapshot = Snapshot(seen.folder / "snapshots" / str(event.snapshot), event)

@@ -18,8 +18,8 @@ from xrepro.readers.signatures.crash_signature import own_frames
 from xrepro.steps.evidence.crash_folder import CORE, SYSROOT, place_in
 from xrepro.steps.evidence.crash_reader import CrashReader, ExaminedProcess
 from xrepro.steps.evidence.file_store import FileStore
+from xrepro.steps.evidence.unread_crashes import why_unread
 from xrepro.steps.execute.events import Event, Observation
-from xrepro.steps.execute.supervisor import SNAPSHOTS
 
 _REPORT, _SAMPLE = "report.ips", "sample.txt"
 _LIMIT = 16 << 20
@@ -36,9 +36,7 @@ class MacCrashReader(CrashReader):
     def examine(self, seen: Observation, event: Event, store: FileStore, folder: Path) -> ExaminedProcess:
         crash = Crash(signal=event.signal, program=event.program or None, pid=event.pid)
         if event.snapshot is None:
-            return ExaminedProcess(
-                replace(crash, notes=(f"no backtrace: one run keeps at most {SNAPSHOTS} processes",))
-            )
+            return ExaminedProcess(replace(crash, notes=(why_unread(seen),)))
         snapshot = f"snapshots/{event.snapshot}"
         files = {
             name: path

@@ -32,6 +32,7 @@ class CrashFinder:
     ignore: tuple[str, ...]  # globs of programs whose crashes do not count
     sanitized: bool
     runtime: RuntimeReports
+    assumes_repeats: bool = True  # a crash that was not read is given the stack of those that look alike
 
     def find(self, seen: Observation) -> list[Crash]:
         """Deaths in the order that they came, then hangs with the likeliest culprit first."""
@@ -48,7 +49,7 @@ class CrashFinder:
             if not (crash.signal and _is_ignored(crash.program, self.ignore)):
                 looping = process.loop_of(crash.frames)
                 found.append(replace(crash, signature=signature(crash, [looping] if looping else ())))
-        found = sorted(with_unread_repeats(found, seen), key=rank)
+        found = sorted(with_unread_repeats(found, seen) if self.assumes_repeats else found, key=rank)
         return [crash for crash in found if crash.signal] + with_waiters([c for c in found if not c.signal], seen)
 
     def hang_of(self, test: ProjectTest) -> Crash:

@@ -11,6 +11,11 @@ from xrepro.steps.execute.supervisor import SNAPSHOTS
 _NOTE = f"one run keeps at most {SNAPSHOTS} processes, so this is the stack of earlier crashes that looked alike"
 
 
+def why_unread(seen: Observation) -> str:
+    kept = sum(event.snapshot is not None for event in seen.of("crash", "hang"))
+    return f"no backtrace: the run had already kept {kept} processes"
+
+
 def with_unread_repeats(crashes: Sequence[Crash], seen: Observation) -> list[Crash]:
     """One that has the marks of several crashes that were read, all of one signature, gets that signature."""
     events = {event.pid: event for event in seen.of("crash")}

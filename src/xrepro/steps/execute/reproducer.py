@@ -24,6 +24,7 @@ from xrepro.steps.execute.supervisor import (
     OUTPUT_BYTES,
     SNAPSHOT_BYTES,
     SNAPSHOTS,
+    SNAPSHOTS_TO_CHECK,
     SavedExits,
     Supervisor,
 )
@@ -145,7 +146,7 @@ class Reproducer:
             "out": out,
             "timeout": self.deadline,
             "grace": GRACE_SECONDS,
-            "snapshots": SNAPSHOTS,
+            "snapshots": SNAPSHOTS_TO_CHECK if case.expectation(environment.cell).needs_every_stack else SNAPSHOTS,
             "snapshot-bytes": SNAPSHOT_BYTES,
             "output-bytes": self._output_bytes,
             "collected-bytes": COLLECTED_BYTES,

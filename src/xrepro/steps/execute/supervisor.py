@@ -10,6 +10,7 @@ from xrepro.steps.build.environment import CellEnvironment
 
 SHARED_SOURCES = Path(__file__).with_name("supervisor_shared")
 SNAPSHOTS = 8
+SNAPSHOTS_TO_CHECK = 200  # where each crash's stack decides the verdict
 SNAPSHOT_BYTES = 512 << 20
 OUTPUT_BYTES = 16 << 20
 COLLECTED_BYTES = 256 << 20

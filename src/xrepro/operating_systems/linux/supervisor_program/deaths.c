@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define MAX_RECORDED (4 * MAX_TASKS) /* threads of dead processes */
+#define ANY_SIZE 16                  /* snapshots; further ones are taken only while the run has saved little */
 
 static pid_t recorded[MAX_RECORDED];
 static int recorded_count, programs_seen;
@@ -50,6 +51,7 @@ static bool may_snapshot(const char *program, int number) {
         same_kind += !taken[i].number == !number;
         alike += taken[i].number == number && !strcmp(taken[i].program, program);
     }
+    if (same_kind >= ANY_SIZE && bytes_saved > 4 * options.max_snapshot_bytes) return false;
     if (count == MAX_LIST || same_kind >= options.max_snapshots * (alike ? 1 : 2)) return false;
     strcpy(taken[count].program, program);
     taken[count++].number = number;
