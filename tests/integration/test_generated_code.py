@@ -1,5 +1,6 @@
 """The Mac model and the trait icache expose the bugs of generated code, and pass correct programs."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -77,6 +78,28 @@ def test_stale_code_fails_and_nothing_else_is_blamed_on_the_model(tmp_path):
     assert_passed(ran, "icache")
     assert_exposed(ran, "behind_a_branch", *STALE)
     assert ran.of("fails_for_another_reason")["failure"]["kind"] == "exit"
+
+
+@pytest.mark.parametrize(
+    ("preset", "program", "ended", "factors"),
+    [
+        ("board", "icache", ["icache"], {"instruction-cache"}),
+        pytest.param(
+            "m1",
+            "applejit",
+            ["icache", "jitprotect"],
+            {"instruction-cache", "jit-write-protect"},
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_a_pass_after_the_checks_have_ended_says_so(tmp_path, preset, program, ended, factors):
+    write(tmp_path, {"matrix.yml": f"presets: {{board: {{cell: {cell('arm64')}, differences: [icache]}}}}"})
+    ran = run_scenarios(tmp_path, f"--like={preset}", {program: ["after_the_checks"]})
+    assert (ran.of()["outcome"], ran.of()["checks_ended"]) == ("pass", ended)
+    assert "so a later fault would have passed" in " ".join(ran.stdout.split())
+    lines = json.loads((ran.folder / "results.json").read_text())["differences"]
+    assert {line["factor"] for line in lines if line["result"] == "skipped"} == factors
 
 
 @pytest.mark.slow

@@ -94,11 +94,14 @@ def test_a_bug_is_blamed_on_its_cause(bugs_like, name):
 @pytest.mark.parametrize("name", BUGS)
 def test_its_fixed_version_passes(bugs_like, name):
     ran, case = bugs_like(BUGS[name][0]), f"fixed-{name}"
-    expected = {"pass"}
-    assert {each["result"] for each in differences(ran, case)} - {"not-covered", "untouched"} == expected, differences(
-        ran, case
-    )
-    assert {result["outcome"] for result in ran.results if result["case"] == case} == expected
+    found = differences(ran, case)
+    others = {
+        each["factor"]: each["result"] for each in found if each["result"] not in ("pass", "not-covered", "untouched")
+    }
+    # It rewrites one page 1,999 times, and so outlasts the checks.
+    assert others == ({"instruction-cache": "skipped"} if name == "stale-code" else {}), found
+    assert "pass" in {each["result"] for each in found}
+    assert {result["outcome"] for result in ran.results if result["case"] == case} == {"pass"}
 
 
 PRESETS = {name: [cell.id for cell in cells_like(name, CATALOG).combined] for name in CATALOG.presets}

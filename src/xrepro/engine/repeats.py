@@ -38,6 +38,7 @@ class Repeats:
         self.counts: Counter[str] = Counter()
         self.seconds = 0.0
         self.notes: dict[str, None] = {}
+        self.checks_ended: set[str] = set()
         self.failing_seeds: dict[int, None] = {}
         self.chosen: JudgedRun | None = None
         self.refusals: tuple[Refusal, ...] = ()  # of the chosen run
@@ -64,6 +65,7 @@ class Repeats:
         """The run that stands for the task is the first unexpected one, else the first that failed."""
         self.counts[run.judgement.outcome] += 1
         self.notes |= dict.fromkeys(notes)
+        self.checks_ended |= run.evidence.model.checks_ended
         self.seconds += run.seen.end.microseconds / 1e6
         self._kept += [self._capped(c, index) for index, c in enumerate(self._new(run), len(self._kept))]
         signatures = {crash.signature for crash in run.evidence.crashes}

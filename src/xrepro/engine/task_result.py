@@ -104,6 +104,9 @@ def store_runs(
     notes = [*result.notes, *repeats.notes]
     notes += evidence.reports.gaps if judgement.outcome != "error" else ()
     notes += [*evidence.notes, *(_not_exercised(runner, result.platform) if judgement.outcome == "pass" else ())]
+    ended = tuple(sorted(repeats.checks_ended))
+    if ended and judgement.outcome == "pass":
+        notes.append(f"the checks of {' and '.join(ended)} reached their limit, so a later fault would have passed")
     failure_rate, signature_rates = repeats.rates
     return replace(
         result,
@@ -127,6 +130,7 @@ def store_runs(
         rules=evidence.model.rules,
         refusals=repeats.refusals,
         not_modelled=evidence.model.limits,
+        checks_ended=ended,
         output="".join(seen.tails(OUTPUT_TAIL))[-OUTPUT_TAIL:],
         files=_listing(store, folder),
         notes=tuple(notes),

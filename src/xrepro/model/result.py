@@ -98,6 +98,7 @@ class Result:
     rules: tuple[str, ...] = ()  # of the Mac model, that the program met
     refusals: tuple[Refusal, ...] = ()  # only of a run that failed
     not_modelled: tuple[str, ...] = ()  # what stopped a process or a test, which is then skipped
+    checks_ended: tuple[str, ...] = ()  # the traits and rules that stopped checking before the program ended
     output: str = ""  # the end of what the reproducer, or the failed build, printed
     files: tuple[str, ...] = ()  # logs and collected files
     notes: tuple[str, ...] = ()

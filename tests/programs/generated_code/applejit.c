@@ -32,6 +32,12 @@ BUGGY(run_while_writable) {
     call(code, 0);
 }
 
+BUGGY(after_the_checks) {
+    uint32_t *code = with_function(1);
+    for (int i = 0; i < 25000; i++) pthread_jit_write_protect_np(0), pthread_jit_write_protect_np(1);
+    emit(code, 2);
+}
+
 BUGGY(flush_only_data) {
     uint32_t *code = with_function(1);
     pthread_jit_write_protect_np(0);

@@ -63,6 +63,12 @@ BUGGY(run_by_another_thread) {
     emit(code, 2), in_thread(run, code);
 }
 
+BUGGY(after_the_checks) {
+    uint32_t *code = with_function(0);
+    for (int i = 0; i < 1000; i++) emit(code, i), flush(code, 2), call(code, 0);
+    emit(code, 1), call(code, 0);
+}
+
 /* The faults that the model handles must not be blamed for this. */
 BUGGY(fails_for_another_reason) {
     uint32_t *code = with_function(1);

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from xrepro.config.preset_cells import DifferenceCells, PresetCells, is_checker, is_within
 from xrepro.engine.like import mac_rules
-from xrepro.engine.like.mac_rules import also_fails
+from xrepro.engine.like.mac_rules import also_fails, partly_tried
 from xrepro.engine.like.unfit_cells import unfit_cells
 from xrepro.model.cell import Cell
 from xrepro.model.preset import Difference, DifferenceOutcome, DifferenceResult
@@ -44,11 +44,15 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> list[
     results = {**results, **unfit}
     found: dict[Difference, _Judged] = {each.difference: _judged(each, results, unfit) for each in cells.covered}
     found |= {difference: (None, "skipped", why) for difference, why in cells.refused.items()}
+    own_traits = {each.difference: each.own.traits for each in cells.covered}
     lines = []
     for difference in cells.preset.differences:
         cell, outcome, reason = found.get(difference, _NOT_COVERED)
         says, factor = difference.says, difference.factor
-        lines.append(DifferenceResult(case=case, factor=factor, says=says, cell=cell, result=outcome, reason=reason))
+        line = DifferenceResult(case=case, factor=factor, says=says, cell=cell, result=outcome, reason=reason)
+        ended = results[cell].checks_ended if cell and outcome == "pass" else ()
+        is_cut_short = any(trait.name in ended for trait in own_traits.get(difference, ()))
+        lines.append(partly_tried(line) if is_cut_short else line)
     for combined in cells.combined:
         parts = [each for each in cells.covered if each.combined == combined]
         if _fails(results, combined) and (whole := _blame_on_the_whole(parts, results, unfit)):

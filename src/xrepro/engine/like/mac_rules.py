@@ -48,7 +48,9 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> Itera
     elif not result.failure:
         met = _met(result)
         yield from (line(each.factor, each.says, "pass") for each in (arch, build))
-        yield from (line(rule.factor, rule.says, "pass") for rule in met)
+        for rule in met:
+            passed = line(rule.factor, rule.says, "pass")
+            yield partly_tried(passed) if rule.name in result.checks_ended else passed
         yield line("system-behaviour", f"{len(mac_rules()) - len(met)} further rules of macOS", "untouched")
         yield from (line("system-behaviour", "a part of the tests", "skipped", why) for why in result.not_modelled)
     elif _passes(results, cell.without_rules(ALL_RULES)):
@@ -69,6 +71,11 @@ def difference_results(cells: PresetCells, case: str, results: Results) -> Itera
 
 def also_fails(cell: Cell) -> str:
     return f"it also fails on {cell.arch.name} Linux{f' with {cell.models}' * bool(cell.models)}, in {cell.id}"
+
+
+def partly_tried(passed: DifferenceResult) -> DifferenceResult:
+    reason = "it passed while it was checked, but the checks reached their limit before the program ended"
+    return replace(passed, says=f"{passed.says} (after the checks ended)", result="skipped", reason=reason)
 
 
 def _met(result: Result) -> list[Rule]:

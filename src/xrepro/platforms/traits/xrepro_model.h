@@ -2,6 +2,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /* Makes the run `skipped`, whatever becomes of it. `what` completes "cannot model ...". */
@@ -11,4 +13,12 @@ static inline void cannot_model(const char *what) {
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
     dprintf(file, "xrepro: cannot model %s\n", what);
     close(file);
+}
+
+/* Says that some of a model's checks have ended early. A signal handler may call it, and no thread is cancelled in it. */
+static inline void checks_ended(const char *model) {
+    char path[512];
+    snprintf(path, sizeof path, "%s/.checks-ended", getenv("XREPRO_LOGS") ? getenv("XREPRO_LOGS") : "/tmp");
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0644);
+    if (file >= 0) syscall(SYS_write, file, path, sprintf(path, "%s\n", model)), syscall(SYS_close, file);
 }

@@ -10,6 +10,7 @@ from xrepro.steps.execute.events import Observation
 CANNOT_MODEL = re.compile(r"xrepro: (cannot model .{1,300})")
 _MOST_REFUSALS = 3  # of one rule: the last ones, which are nearest to the failure
 _LARGEST = 8 << 20
+_BOUNDED = ("icache", "jitprotect")
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,12 @@ class ModelLog:
     limits: tuple[str, ...] = ()  # each stopped a process, and starts with "cannot model"
     rules: tuple[str, ...] = ()  # that the program met
     refusals: tuple[tuple[str, str, list[tuple[str, int]]], ...] = ()  # rule, words, and each frame's file and address
+    checks_ended: frozenset[str] = frozenset()  # the traits and rules that stopped checking before the program ended
 
     def __add__(self, later: "ModelLog") -> "ModelLog":
         limits, rules = dict.fromkeys((*self.limits, *later.limits)), {*self.rules, *later.rules}
-        return ModelLog(tuple(limits), tuple(sorted(rules)), (*self.refusals, *later.refusals))
+        ended = self.checks_ended | later.checks_ended
+        return ModelLog(tuple(limits), tuple(sorted(rules)), (*self.refusals, *later.refusals), ended)
 
 
 def read_model_log(seen: Observation) -> ModelLog:
@@ -37,6 +40,7 @@ def read_model_log(seen: Observation) -> ModelLog:
         tuple(dict.fromkeys(limits)),
         tuple(sorted({*re.findall(r"(?m)^met\t(\w+)$", text), *counts})),
         tuple((rule, refusals[rule, places], _places(places)) for rule, places in kept),
+        frozenset(read_tail(seen.folder / "logs/.checks-ended", _LARGEST).split()).intersection(_BOUNDED),
     )
 
 

@@ -5,6 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "../xrepro_model.h"
+
 /* A correct program must not time out, so the checks end after a few seconds' worth. */
 static int budget = 50000, slowness = 1;
 
@@ -25,6 +27,7 @@ int resting_access(const struct region *region) {
 
 void spend(int cost) {
     if (!is_checking() || (budget -= cost * slowness) > 0) return;
+    checks_ended("icache");
     icache_end_step();
     for (struct region *each = next_region(0, -1); each; each = next_region(each->end, -1))
         if (each->protection & PROT_EXEC) set_protection(each->start, each->end, allowed_access(each));

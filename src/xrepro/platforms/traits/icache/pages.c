@@ -35,6 +35,13 @@ static bool protect_page(uintptr_t address, int access) {
     return !set_protection(page_start(address), page_start(address) + 1, access);
 }
 
+/* The page can now be written and run without a fault. */
+static bool stop_checking(const struct region *region, uintptr_t address) {
+    static bool is_said;
+    if (!is_said) is_said = true, checks_ended("icache");
+    return protect_page(address, allowed_access(region));
+}
+
 static size_t first_from(uintptr_t start) {
     size_t low = 0, high = count;
     while (low < high) {
@@ -116,7 +123,7 @@ bool icache_write(const struct region *region, uintptr_t address, uintptr_t pc) 
     struct page *page = known_page(address);
     if (page && page_start(pc) == page->start) page->faults = MOST_FAULTS; /* it needs both at once */
     bool is_checked = page ? page->faults < MOST_FAULTS : !is_full;
-    return protect_page(address, is_checked ? resting_access(region) : allowed_access(region));
+    return is_checked ? protect_page(address, resting_access(region)) : stop_checking(region, address);
 }
 
 static bool is_stale(const struct page *page, const uint32_t *at) {
@@ -141,7 +148,7 @@ bool icache_execute(const struct region *region, ucontext_t *context, bool *foun
     icache_end_step();
     struct page *page = page_of(region, entry);
     bool holds_stack = registers->sp >= region->start && registers->sp < region->end; /* which a handler writes to */
-    if (!page || holds_stack || ++page->faults >= MOST_FAULTS) return protect_page(entry, allowed_access(region));
+    if (!page || holds_stack || ++page->faults >= MOST_FAULTS) return stop_checking(region, entry);
     if (memcmp(page->flushed, (void *)page->start, getpagesize())) {
         uint32_t *end = end_of_block(page, (uint32_t *)entry);
         if ((*found_stale = is_stale(page, end))) return false;

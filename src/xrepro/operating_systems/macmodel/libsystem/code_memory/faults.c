@@ -1,6 +1,8 @@
 /* The models see an access by withholding it. This handles the fault: it grants the access, or reports a broken rule. */
 #include "code_memory.h"
 
+#include "../xrepro_model.h"
+
 /* A correct program must not time out, so the checks end after a few seconds' worth. */
 static int budget = 50000;
 
@@ -22,6 +24,8 @@ int resting_access(const struct region *region) {
 
 void spend(int cost) {
     if (!is_checking() || (budget -= cost) > 0) return;
+    if (is_rule_on("icache")) checks_ended("icache");
+    if (is_rule_on("jitprotect")) checks_ended("jitprotect");
     icache_end_step();
     for (struct region *each = next_region(0, -1); each; each = next_region(each->end, -1))
         if (each->protection & PROT_EXEC) set_protection(each->start, each->end, allowed_access(each));
