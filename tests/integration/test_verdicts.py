@@ -187,6 +187,16 @@ def test_long_output_is_compared_whole(tmp_path):
     assert "line 3000001 of the output is 'more'" in ran.of("wrong")["reason"]
 
 
+def test_a_wrong_value_is_new_only_if_it_does_not_vary_by_itself(tmp_path):
+    for night in (1, 2):
+        for name, value in (("varying", "$(od -An -N4 -tu4 /dev/urandom)"), ("steady", "")):
+            case = f"run: echo got {night} {value}\nstdout: want.txt"
+            write(tmp_path / "repro" / name, {"case.yml": case, "want.txt": "got 0"})
+        ran = run(tmp_path, cell(), *["--baseline", tmp_path / "1"] * (night - 1), out=str(night))
+    changes = {result["case"]: (result["change"], result["runs"]) for result in ran.results}
+    assert changes == {"varying": ("still-failing", 1), "steady": ("changed-signature", 1)}
+
+
 def test_an_expected_failed_test_excuses_only_the_status_of_its_suite(tmp_path):
     cases = {"alone": "xrepro-tests", "passed-on": "xrepro-tests || exit 1", "later": "xrepro-tests; exit 5"}
     write(tmp_path, {"Makefile": "all:\ncheck:\n\tfalse\n", "matrix.yml": "project: {source: {path: .}}\n"})

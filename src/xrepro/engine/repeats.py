@@ -9,12 +9,14 @@ from xrepro.controller.file_trees import remove_tree
 from xrepro.model.crash import Crash
 from xrepro.model.failure import Failure
 from xrepro.model.result import Rate, Refusal
+from xrepro.readers.signatures.failures import of_wrong_line
 from xrepro.steps.evidence.collector import Evidence
 from xrepro.steps.evidence.exit_stacks import ExitStacks
 from xrepro.steps.execute.events import Observation
 from xrepro.steps.execute.reproducer import Reproducer
 from xrepro.steps.verdict.failure_rates import rate
 from xrepro.steps.verdict.judgement import Judgement
+from xrepro.steps.verdict.outcome import wrong_line
 
 MOST_CORES = 10
 MOST_SEEDS = 20
@@ -81,6 +83,15 @@ class Repeats:
                 remove_tree(folder)
         if self.chosen is None or _weight(run) > _weight(self.chosen):
             self.chosen = run
+
+    def add_second_value(self, reproducer: Reproducer) -> None:
+        """One wrong line does not show history whether its value varies. This run is not counted."""
+        if self.failures != 1 or not self.failure or self.failure.kind != "output":
+            return
+        with reproducer.run_once("none") as again:
+            wrong = wrong_line(again, reproducer.case) if again.end.code == 0 else None
+        if wrong and (second := of_wrong_line(wrong)).signature == self.failure.signature:
+            self._parts |= dict.fromkeys(second.parts)
 
     @property
     def runs(self) -> int:

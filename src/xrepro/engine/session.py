@@ -61,7 +61,7 @@ def run_matrix(matrix: Matrix, tasks: Sequence[Task], folder: RunFolder, setting
         tally = Tally(0)
         stack.enter_context(overall(tally))
         keys: dict[tuple[str, str], str | None] = {}
-        runner = TaskRunner(builder, folder, strict=settings.strict, fallback=settings.fallback)
+        runner = TaskRunner(builder, folder, strict=settings.strict, fallback=settings.fallback, for_history=True)
 
         def run_one(task: Task) -> Result:
             inputs.look_at(task)

@@ -52,9 +52,10 @@ class TaskRunner:
         *,
         strict: bool = False,
         fallback: Fallback | None = None,
+        for_history: bool = False,
     ) -> None:
         self._builder, self._folder, self._strict, self._fallback = builder, folder, strict, fallback
-        self._store = FileStore(folder.path)
+        self._store, self._for_history = FileStore(folder.path), for_history
 
     def run(self, task: Task) -> Result:
         """Raises only for an interrupt and for bad configuration. Anything else is a result."""
@@ -109,6 +110,8 @@ class TaskRunner:
                 judgement = within_model(judgement, seen, evidence, case.expectation(cell))
                 notes = [*prepared.runner.remarks(seen.folder / "logs"), *stacks.notes]
                 repeats.add(JudgedRun(seen, evidence, judgement), notes)
+            if self._for_history:
+                repeats.add_second_value(reproducer)
         if repeats.chosen and repeats.failure:
             refusals = collector.finder.reader.refusals(repeats.chosen.evidence.model)
             repeats.refusals = tuple(

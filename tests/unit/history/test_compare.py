@@ -158,6 +158,36 @@ def test_builds_and_outputs_fail_in_more_than_one_way(old, new, same):
     assert (run.results[0].change, run.exit_code) == (("still-failing", 0) if same else ("changed-signature", 1))
 
 
+def printed(night):
+    """`commit:value,value`. Of the commit `old`, as xrepro 0.2.0 recorded it."""
+    commit, _, values = night.partition(":")
+    found = [failures.of_wrong_line(failures.WrongLine(1, each, "42", "expected.txt")) for each in values.split(",")]
+    failure = None if commit == "old" else replace(found[0], parts=tuple(each.parts[0] for each in found))
+    inputs = at(commit, "pass")
+    return replace(wrong(values), failure=failure, build=inputs.build, case_digest=inputs.case_digest)
+
+
+@pytest.mark.parametrize(
+    ("story", "status"),
+    [
+        ("a:n=1 a:n=2", 0),
+        ("a:n=1 b:n=2", 1),
+        ("a:n=1 b:n=2,n=3", 0),
+        ("a:n=1,n=2 b:n=3", 0),
+        ("a:n=1 a:n=2 b:n=3", 0),
+        ("old:n=1 b:n=1", 0),
+        ("old:n=1 b:n=2,n=3", 0),
+        ("a:n=1,n=2 b:lost", 1),
+        ("a:xyz,zyx b:yzx", 0),
+    ],
+)
+def test_a_wrong_value_that_varies_by_itself_is_one_failure(story, status):
+    results = list(map(printed, story.split()))
+    run = compared(*results)
+    assert (run.exit_code, run.results[0].failure) == (status, results[-1].failure)
+    assert len(appearances(nights(*results))) == 1 + status
+
+
 def test_nights_that_kept_no_build_output_still_excuse_the_failed_build():
     """As `ci remember` of xrepro 0.1.0 wrote them."""
     error, other = broken("a.c:3:1: error: no 'a'"), broken("a.c:3:1: error: no 'b'")

@@ -10,7 +10,8 @@ from xrepro.controller.warning import warn
 from xrepro.errors import UsageError
 from xrepro.model.result import Change, FailOn, Result, Run
 from xrepro.readers.signatures.old_results import last_error, lost_its_error, with_failures
-from xrepro.reports.history.inputs import differences, ran, signatures
+from xrepro.reports.history.inputs import ran, same_inputs, signatures
+from xrepro.reports.history.varying_output import without_varying_values
 from xrepro.store import load_run
 from xrepro.store.results import run_folders
 
@@ -63,9 +64,10 @@ class Baseline:
         earlier = [other for other in self.runs if other.results and not (other.id and other.id == run.id)]
         lenient = {(r.cell, r.case, r.case_digest) for other in earlier[-1:] for r in other.results if _was_lenient(r)}
         *earlier, mended = with_failures([*earlier, run])
+        *earlier, compared = without_varying_values([*earlier, mended])
         tables = [{(result.cell, result.case): result for result in other.results} for other in earlier]
 
-        def judged(result: Result) -> Result:
+        def judged(result: Result, stored: Result) -> Result:
             found = [table.get((result.cell, result.case)) for table in tables]
             past = [old for old in found if old and ran(old)]
             change = classify(result, past) if earlier else None
@@ -74,10 +76,10 @@ class Baseline:
             known = _known(result, past, change) or (result.is_failure and is_stricter)
             before = past[-1].failure if change and past and signatures(past[-1]) != signatures(result) else None
             was = before.signature if before else None
-            return replace(result, change=change, known=known, recent=recent, earlier_failure=was)
+            return replace(stored, change=change, known=known, recent=recent, earlier_failure=was)
 
         ids = tuple(other.id for other in earlier)
-        results = tuple(map(judged, mended.results))
+        results = tuple(map(judged, compared.results, mended.results))
         return replace(run, baseline=ids, empty_baseline=not ids, fail_on=self.fail_on, results=results)
 
 
@@ -88,7 +90,7 @@ def classify(now: Result, past: Sequence[Result]) -> Change | None:
     if not ran(now) or not (failing or last):
         return None
     if not failing:
-        unsteady = _same_inputs(past[-1], now) or (last & _intermittent(past) and not _rarer(now, past[-1]))
+        unsteady = same_inputs(past[-1], now) or (last & _intermittent(past) and not _rarer(now, past[-1]))
         return "flaky" if unsteady else "fixed"
     if failing <= last:
         return "flaky" if 0 < now.failures < now.runs else "still-failing"
@@ -103,15 +105,9 @@ def _intermittent(results: Sequence[Result]) -> set[str]:
     """The signatures that came and went with nothing changed."""
     found = {name for result in results if 0 < result.failures < result.runs for name in signatures(result)}
     for old, new in pairwise(results):
-        if (moved := signatures(old) ^ signatures(new)) and _same_inputs(old, new):
+        if (moved := signatures(old) ^ signatures(new)) and same_inputs(old, new):
             found |= moved
     return found
-
-
-def _same_inputs(old: Result, new: Result) -> bool:
-    built = "build-failed" not in (old.outcome, new.outcome)
-    patched = any(result.build and result.build.patches for result in (old, new))  # only their names are recorded
-    return built and not patched and bool(old.case_digest and new.case_digest) and not differences(old, new)
 
 
 def _rarer(now: Result, old: Result) -> bool:

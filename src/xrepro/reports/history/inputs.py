@@ -44,5 +44,11 @@ def differences(old: Result, new: Result) -> dict[str, tuple[str, str]]:
     return found
 
 
+def same_inputs(old: Result, new: Result) -> bool:
+    built = "build-failed" not in (old.outcome, new.outcome)
+    patched = any(result.build and result.build.patches for result in (old, new))  # only their names are recorded
+    return built and not patched and bool(old.case_digest and new.case_digest) and not differences(old, new)
+
+
 def describe_differences(found: dict[str, tuple[str, str]]) -> list[str]:
     return [f"{name}: {old} -> {new}" for name, (old, new) in found.items()]

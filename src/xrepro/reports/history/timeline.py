@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from xrepro.model.result import Result, Run
 from xrepro.readers.signatures.old_results import with_failures
 from xrepro.reports.history.inputs import differences, ran, signatures
+from xrepro.reports.history.varying_output import without_varying_values
 
 
 @dataclass(kw_only=True)
@@ -28,7 +29,7 @@ def appearances(runs: Sequence[Run]) -> list[Appearance]:
     """Those that are still there first, and the newest first among them."""
     previous: dict[tuple[str, str], tuple[str, Result]] = {}
     found: dict[tuple[str, str], dict[str, Appearance]] = {}
-    for run in with_failures(runs):
+    for run in without_varying_values(with_failures(runs)):
         for result in filter(ran, run.results):
             key = result.cell, result.case
             mine, now = found.setdefault(key, {}), signatures(result)

@@ -63,7 +63,7 @@ def outcome_of(
 def _failing(seen: Observation, case: Case, reports: TestReports) -> RunOutcome | None:
     if seen.end.code != 0:
         return RunOutcome("fail", status_words(seen))
-    if case.stdout and (wrong := _wrong_line(case.stdout, seen.folder / "stdout")):
+    if wrong := wrong_line(seen, case):
         return RunOutcome("fail", str(wrong), wrong)
     if failed := reports.failed:
         return RunOutcome("fail", f"{len(failed)} of the project's tests failed, first {failed[0].name}")
@@ -97,8 +97,10 @@ def _last_line(seen: Observation) -> str:
     return (seen.text("stderr", 500).strip() or seen.text("stdout", 500).strip()).rpartition("\n")[2]
 
 
-def _wrong_line(expected: Path, printed: Path) -> WrongLine | None:
-    pairs = itertools.zip_longest(_lines(printed, "utf-8"), _lines(expected, "utf-8-sig"))
+def wrong_line(seen: Observation, case: Case) -> WrongLine | None:
+    if not (expected := case.stdout):
+        return None
+    pairs = itertools.zip_longest(_lines(seen.folder / "stdout", "utf-8"), _lines(expected, "utf-8-sig"))
     wrong = (WrongLine(number, *pair, expected.name) for number, pair in enumerate(pairs, 1) if pair[0] != pair[1])
     return next(wrong, None)
 
