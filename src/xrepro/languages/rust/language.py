@@ -30,12 +30,20 @@ _HERE = Path(__file__).parent
 _SCRIPTS = {
     **dict.fromkeys(("rustc", "rustdoc", "xrepro-rustc", "xrepro-rustdoc"), "rustc.sh"),
     "cargo": "cargo.sh",
+    "xrepro-rustc-for-cell": "for_cell.sh",
+    "xrepro-cargo-script": "build_script.sh",
     "xrepro-cargo-runner": "runner.sh",
     "xrepro-cargo-fetch": "fetch.sh",
     "xrepro-cargo-precompile": "precompile.sh",
     "xrepro-build-cargo": "build.sh",
     "xrepro-tests-cargo": "tests.sh",
     "xrepro-rust-program": "program.sh",
+}
+_DATA = {
+    "xrepro-cargo-output": "output.awk",
+    "xrepro-cargo-harness": "harness.c",
+    "xrepro-cargo-conditions": "conditions.awk",
+    "xrepro-cargo-std": "cell_std.rs",
 }
 _DEV_DEFAULTS = r" -C(opt-level=0|debug-assertions=on|overflow-checks=on)"
 _LEVELS = {"2": "3", "fast": "3", "g": "1"}  # C's usual -O2 stands for what `cargo build --release` uses
@@ -119,7 +127,7 @@ class RustBuilds(Builds):
 
     def programs(self, cell: Cell) -> dict[str, str]:
         shell = {name: _script("toolchain.sh") + _script(file).partition("\n")[2] for name, file in _SCRIPTS.items()}
-        return {**shell, "xrepro-cargo-output": _script("output.awk"), "xrepro-cargo-harness": _script("harness.c")}
+        return shell | {name: _script(file) for name, file in _DATA.items()}
 
     def compile_command(
         self, env: Mapping[str, str], source: str, output: str, project: Project | None

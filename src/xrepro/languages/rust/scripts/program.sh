@@ -20,6 +20,8 @@ for profile in debug release; do
     for library in "$SRC/target/$profile"/lib*.{rlib,so,dylib}; do
         [[ -f $library && ($library == *.rlib || ! -L $library) ]] || continue
         name=${library##*/lib}
+        # rustc.sh knows a macro by its first name.
+        for first in "${library%/*}/deps/lib${name%.*}"-*.{so,dylib}; do ! cmp -s "$first" "$library" || library=$first; done
         options+=(--extern "${name%.*}=$library")
     done
     break

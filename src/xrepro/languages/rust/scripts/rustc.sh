@@ -6,7 +6,24 @@ name=${0##*/}
 find_real "${name#xrepro-}"
 [[ -z ${XREPRO_ONLY_FETCHED-} || ${CARGO_MANIFEST_DIR:-$XREPRO_CRATES/} == "$XREPRO_CRATES"/* ]] || exit 1
 
-arguments=() has_target='' forced=$XREPRO_RUSTFLAGS has_harness='' folder='' crate='' suffix=''
+# Where for_cell.sh has made a second copy of a macro, code for the cell gets that one.
+take_macros_for_cell() {
+    local at path copy
+    for at in "${!arguments[@]}"; do
+        path=${arguments[at]#*=}
+        case ${arguments[at]} in
+        dependency=*) [[ ! -d $path/for-cell ]] || arguments+=(-L "dependency=$path/for-cell") ;;
+        *=*/lib*.so | *=*/lib*.dylib)
+            copy=${path%/*}/for-cell/${path##*/}
+            [[ ! -f $copy ]] || arguments[at]=${arguments[at]%%=*}=$copy
+            copy=${path##*/lib} copy=${path%/*}/for-cell/${copy%.*}.errors
+            [[ ! -f $copy ]] || { tee ${XREPRO_LOGS:+-a "$XREPRO_LOGS/cannot-model"} <"$copy" >&2; exit 1; }
+            ;;
+        esac
+    done
+}
+
+arguments=() has_target='' forced=$XREPRO_RUSTFLAGS has_harness='' folder='' crate='' suffix='' through=()
 [[ $name != xrepro-* || $* != *"/${CARGO_BUILD_TARGET-}/debug/"* ]] || forced=$XREPRO_DEV_RUSTFLAGS
 while (($#)); do
     case "$1 ${2-}" in
@@ -37,8 +54,13 @@ done
 
 if [[ -z $has_target && $name == xrepro-* ]]; then
     unset XREPRO_TRAITS
-    [[ ! -x $private/native/cc ]] || arguments+=("-Clinker=$private/native/cc")
+    if [[ -x $private/native/cc ]]; then
+        arguments+=("-Clinker=$private/native/cc")
+        [[ $name != *rustc || ! -d $folder || ($crate != build_script_* && " ${arguments[*]} " != *" --crate-type proc-macro "*) ]] ||
+            through=("$kit/xrepro-rustc-for-cell" "$folder" "$crate$suffix")
+    fi
 else
+    take_macros_for_cell
     [[ -n $has_target ]] || { find_target && arguments+=(--target "$target"); }
     # shellcheck disable=SC2206 # plain words
     arguments+=($forced -Clinker=cc)
@@ -66,4 +88,4 @@ if [[ -n $has_harness && -d $folder ]]; then
     fi
 fi
 [[ -z ${XREPRO_COMMANDS-} ]] || printf '%s\n' "$real ${arguments[*]}" >>"$XREPRO_COMMANDS"
-exec "$real" "${arguments[@]}"
+exec "${through[@]}" "$real" "${arguments[@]}"
