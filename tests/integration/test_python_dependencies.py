@@ -1,17 +1,21 @@
 """A Python project's dependencies, through the real command."""
 
+import hashlib
 import json
 import shutil
 import threading
 import uuid
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import cells
 import pytest
 from python_projects import (
     ARM64,
     HERE,
+    NOTHING,
+    S390X,
     SAMPLES,
     initialised,
     package,
@@ -208,3 +212,52 @@ def test_an_extension_that_does_not_compile_gets_its_line_and_the_newest_release
     best = found["locations"][0]
     assert (best["package"], best["file"], best["line"]) == ({"name": name, "version": "1.0"}, "src/fast.c", 2)
     assert found["newer_release"] == {"name": name, "version": "1.1", "replaces": "1.0"}, done.stdout
+
+
+def sha256(file):
+    return hashlib.sha256(file.read_bytes()).hexdigest()
+
+
+def test_a_file_that_differs_from_its_lock_is_an_error_until_the_index_has_the_right_one(tmp_path, index):
+    folder, env, _ = index
+    name = f"locked{uuid.uuid4().hex}"
+    put_wheel(folder, name, "1.0")
+    (wheel,) = (folder / name).iterdir()
+    entry = f'{{url = "a/{wheel.name}", hash = "sha256:{sha256(wheel)}"}}'
+    lock = f'[[package]]\nname = "{name}"\nversion = "1.0"\nwheels = [{entry}]'
+    settings = f'project = {{name = "app", version = "0", dependencies = ["{name}"]}}'
+    project = initialised(tmp_path / "app", {"pyproject.toml": settings, "uv.lock": lock, **NOTHING})
+    right = wheel.read_bytes()
+    put_wheel(folder, name, "1.0", ["other; os_name == 'nt'"])
+    refused = cells.run(project, HERE, "--case", "nothing", env=env).of()
+    assert refused["outcome"] == "error"
+    assert f"{wheel.name} has the hash sha256:{sha256(wheel)}" in refused["reason"]
+    wheel.write_bytes(right)
+    assert cells.run(project, HERE, "--case", "nothing", env=env, out="reports/again").of()["outcome"] == "pass"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("cell", [HERE, S390X])  # with pip of two ages
+def test_the_hashes_of_a_requirements_file_refuse_only_a_replaced_file(tmp_path, index, cell):
+    folder, env, _ = index
+    files = {}
+    for case in ("same", "replaced", "gained", "gained_in_folder", "built", "replaced_sdist"):
+        name = f"{case.replace('_', '')}{uuid.uuid4().hex}"
+        place = folder / name
+        cells.write(tmp_path / f"{name}-1.0", package(name, "1.0"))
+        sdist = Path(shutil.make_archive(place / f"{name}-1.0", "gztar", tmp_path, f"{name}-1.0"))
+        listed = [sha256(sdist) if case != "replaced_sdist" else "0" * 64]
+        if case not in ("built", "replaced_sdist"):
+            put_wheel(folder, name, "1.0")
+            listed += {"same": [sha256(next(place.glob("*.whl")))], "replaced": ["0" * 64]}.get(case, [])
+        links = (f'<a href="{file.name}#sha256={sha256(file)}">{file.name}</a>' for file in place.iterdir())
+        cells.write(place, {"index.html": "".join(links)})
+        if case == "gained_in_folder":
+            env["PIP_FIND_LINKS"] = str(place.rename(tmp_path / "wheels"))
+        files[f"repro/{case}/requirements.txt"] = f"{name}==1" + "".join(f" \\\n --hash=sha256:{h}" for h in listed)
+        files[f"repro/{case}/case.yml"] = f"run: python3 -c 'import {name}'"
+    ran = cells.run(cells.write(tmp_path / "app", files), cell, env=env)
+    refused = {result["case"]: result["reason"] for result in ran.results if result["outcome"] != "pass"}
+    assert set(refused) == {"replaced", "replaced_sdist"}, refused
+    assert "-1.0-py3-none-any.whl has the hash" in refused["replaced"]
+    assert "-1.0.tar.gz has the hash" in refused["replaced_sdist"]

@@ -210,3 +210,19 @@ def test_a_repository_is_taken_at_the_locks_commit_unless_that_is_out_of_date(tm
     lock = f'package = [{{name = "a", version = "1", {entry}}}]'
     wishes = resolved(tmp_path, {"requirements-test.txt": "a @ git+https://h/a@v1", name: lock}).for_pip()
     assert (wishes.lines, wishes.pins) == ([f"a @ git+https://h/a@{ref}#subdirectory="], [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("uv.lock", 'package = [{name = "a", sdist = {url = "https://h/a-1%2Bb.zip?x", hash = "sha256:0f"}}]'),
+        ("uv.lock", 'package = [{name = "a", source.url = "https://h/a-1+b.zip", sdist.hash = "sha256:0f"}]'),
+        ("poetry.lock", 'package = [{name = "a", files = [{file = "a-1+b.zip", hash = "sha256:0f"}, {file = "c"}]}]'),
+        ("poetry.lock", 'metadata.files.a = [{file = "a-1+b.zip", hash = "sha256:0f"}]'),
+        ("pdm.lock", 'package = [{name = "a", files = [{url = "https://h/a-1+b.zip", hash = "sha256:0f"}]}]'),
+        ("pylock.toml", 'packages = [{name = "a", sdist = {name = "a-1+b.zip", url = "x", hashes.sha256 = "0f"}}]'),
+        ("requirements-test.txt", "a @ https://h/a-1+b.zip \\\n  --hash=sha256:0f\nb==1 # --hash=sha256:1f"),
+    ],
+)
+def test_each_kind_of_lock_gives_the_hashes_of_its_files(tmp_path, name, text):
+    assert resolved(tmp_path, {name: text}).for_pip().hashes == [("a-1+b.zip", "sha256:0f")]

@@ -10,7 +10,7 @@ from xrepro.controller.file_trees import file_digest, tree_digest, walk
 from xrepro.errors import Unavailable
 from xrepro.hosts.contract import Share
 from xrepro.languages.dependencies import Dependencies, IndexSettings, Step, Steps
-from xrepro.languages.python import installed, requirements
+from xrepro.languages.python import hashes, installed, requirements
 from xrepro.languages.python.core_frames import LAYOUT
 from xrepro.languages.python.packages import PythonPackages, read_metadata, with_crates
 from xrepro.languages.python.programs import script
@@ -38,7 +38,7 @@ def make_environment(source: Path | None, steps: Steps) -> Dependencies:
         others, project = _of_project(source, packages, wanted)
         shares, env, install = [*shares, *project.shares], {**env, **project.env}, project.set_up
     elif wanted:
-        others = [_install(packages, _with_builds(requirements.Wishes(wanted), steps))]
+        others = [_install(packages, _with_case_options(requirements.Wishes(wanted), steps))]
     wheels = packages.built.get("packages", [])
     may_compile = is_package or steps.case.project or any(installed.compiled_package(each.path) for each in wheels)
     if steps.cell.sanitizers and not may_compile:
@@ -103,7 +103,7 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
     found = Resolution(source, marker_values(steps.cell.target, packages.python.version), metadata)
     found.add([f"{requirements.UNNAMED} @ .", *wanted])
     found.add_overrides()
-    wishes = _with_builds(replace(found.for_pip(), from_source=requirements.from_source(source)), steps)
+    wishes = _with_case_options(replace(found.for_pip(), from_source=requirements.from_source(source)), steps)
     others = [_install(packages, wishes)] if found.lines else []
 
     env, shares = {"XREPRO_TEST_RUNNER": runner or "unittest"}, list[Share]()
@@ -119,9 +119,13 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
     return others, Dependencies((*shares, *wheels), env, install)
 
 
-def _with_builds(wishes: requirements.Wishes, steps: Steps) -> requirements.Wishes:
+def _with_case_options(wishes: requirements.Wishes, steps: Steps) -> requirements.Wishes:
     case = steps.case
-    return replace(wishes, from_source=[*wishes.from_source, *requirements.from_source(case.path), *case.from_source])
+    return replace(
+        wishes,
+        from_source=[*wishes.from_source, *requirements.from_source(case.path), *case.from_source],
+        hashes=[*wishes.hashes, *hashes.of_requirements(case.path)],
+    )
 
 
 def _of_case(packages: PythonPackages) -> list[str]:

@@ -15,7 +15,7 @@ from xrepro.controller.cache import key_of
 from xrepro.controller.downloads import public
 from xrepro.errors import InfrastructureError
 from xrepro.hosts.contract import Share
-from xrepro.languages.dependencies import Step, Steps
+from xrepro.languages.dependencies import IndexSettings, Step, Steps
 from xrepro.languages.python import repositories
 from xrepro.languages.python.in_rust import crate_folder, workspace_of
 from xrepro.languages.python.index import index_settings
@@ -88,11 +88,17 @@ class PythonPackages:
             "OTHER_INDEXES": " ".join(wishes.other_indexes),
             **({"PIP_NO_BINARY": ",".join(wishes.from_source)} if wishes.from_source else {}),
         }
+        hashes = json.dumps(wishes.hashes)
+
+        def settings() -> IndexSettings:
+            users = index_settings(self.steps)
+            return replace(users, files={**users.files, "hashes.json": hashes.encode()})  # too long for a variable
+
         while True:
             lists |= {"REQUIREMENTS": lines, "WHEELS": " ".join(map(self.steps.place, wheels.values()))}
             step = Step(
                 name=name,
-                key=key_of(self.python, programs(), [wheel.key for wheel in wheels.values()]) + wishes.as_of,
+                key=key_of(self.python, programs(), hashes, [wheel.key for wheel in wheels.values()]) + wishes.as_of,
                 command="xrepro-fetch-python",
                 what=what,
                 env={**self._fetch_env, **lists},
@@ -100,7 +106,7 @@ class PythonPackages:
                 complaint=r"^ERROR: (?!Ignored)",
                 seems_empty=not lines,
             )
-            found = self.steps.fetch(step, lambda: index_settings(self.steps))
+            found = self.steps.fetch(step, settings)
             if not (found.path / "sdist").is_dir():
                 self.built[name] = list(wheels.values())
                 return found

@@ -20,6 +20,7 @@ from xrepro.languages.python.project_files import is_built, listed, strings, tab
 
 UNNAMED = "a-folder"  # the name of a requirement that is only a path
 _FOR_TESTS = ("test", "tests", "testing")
+_FOR_DEVELOPMENT = ("dev", "develop")
 _FILES = ("requirements?{}.txt", "{}?requirements.txt", "requirements/{}.txt", "{}/requirements.txt")
 _MODULES = {
     "attrs": "attr",
@@ -52,6 +53,7 @@ class Wishes:
     other_indexes: list[str] = field(default_factory=list)  # beside the user's
     overrides: list[str] = field(default_factory=list)  # in place of what any package requires under that name
     from_source: list[str] = field(default_factory=list)  # names, or `:all:`, whose wheels the user refuses
+    hashes: list[tuple[str, str]] = field(default_factory=list)  # as in hashes.py
     as_of: str = ""  # a day, where an earlier fetch would not do
 
 
@@ -86,12 +88,27 @@ def from_source(folder: Path) -> list[str]:
     return [option[1] for option in options if option] + of_uv
 
 
-def _lines(folder: Path, name: str, seen: tuple[str, ...] = ()) -> Iterator[str]:
+def all_lines(folder: Path) -> Iterator[str]:
+    """Of each file that requirements or pins may come from, with their options."""
+    for name in ("requirements.txt", "constraints.txt", *_files(folder, *_FOR_TESTS, *_FOR_DEVELOPMENT)):
+        yield from _whole_lines(folder, name)
+
+
+def _files(folder: Path, *names: str) -> list[str]:
+    paths = (path for name in names for pattern in _FILES for path in folder.glob(pattern.format(name)))
+    return [str(path.relative_to(folder)) for path in sorted(paths)]
+
+
+def _lines(folder: Path, name: str) -> Iterator[str]:
+    return (_plain(re.sub(r"\s+--\w.*", "", line)) for line in _whole_lines(folder, name))
+
+
+def _whole_lines(folder: Path, name: str, seen: tuple[str, ...] = ()) -> Iterator[str]:
     for raw in text_of(folder, name).replace("\\\n", " ").splitlines() if name not in seen else ():
-        line = _plain(re.sub(r"(^|\s)#.*|(?<=\S)\s+--\w.*", "", raw).strip())
-        if other := re.fullmatch(r"(?:-r|--requirement)[ =]*(\S+)", line):
+        line = re.sub(r"(^|\s)#.*", "", raw).strip()
+        if other := re.match(r"(?:-r|--requirement)[ =]*(\S+)", line):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(name), other[1]))
-            yield from _lines(folder, path, (*seen, name))
+            yield from _whole_lines(folder, path, (*seen, name))
         else:
             yield line
 
@@ -131,7 +148,7 @@ def for_tests(folder: Path, metadata: Metadata, tests: str) -> list[str]:
     ]
     if not found:
         found = [line for line in installed if not _TOOLS.fullmatch(name_of(line))]
-        installed += (*_named(folder, metadata, ("dev", "develop")), *_hatch(tool, "default"), *_older_lists(folder))
+        installed += (*_named(folder, metadata, _FOR_DEVELOPMENT), *_hatch(tool, "default"), *_older_lists(folder))
     words = table(tool, "cibuildwheel").get("test-requires")
     words = words.split() if isinstance(words, str) else strings(words)
     found += [] if any(word.startswith("-") for word in words) else words
@@ -148,8 +165,8 @@ def _named(folder: Path, metadata: Metadata, names: tuple[str, ...]) -> Iterator
     for name in names:
         extra = rf"""\bextra\s*==\s*["']{name}["']"""
         yield from (re.sub(extra, 'os_name != ""', line) for line in metadata.requirements if re.search(extra, line))
-        for path in sorted(path for pattern in _FILES for path in folder.glob(pattern.format(name))):
-            yield from requirements_file(folder, str(path.relative_to(folder)))
+        for file in _files(folder, name):
+            yield from requirements_file(folder, file)
 
 
 def _default_groups(document: dict[str, Any]) -> list[str]:

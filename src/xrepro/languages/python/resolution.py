@@ -16,7 +16,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from xrepro.controller.pip_settings import default_index
 from xrepro.errors import InfrastructureError
-from xrepro.languages.python import overrides, poetry, repositories
+from xrepro.languages.python import hashes, overrides, poetry, repositories
 from xrepro.languages.python.project_files import listed, strings, table, toml_of
 from xrepro.languages.python.requirements import Metadata, Wishes, name_of, requirements_file
 from xrepro.model.target import Target
@@ -122,12 +122,16 @@ class Resolution:
             str(override) if override and name not in settled else name + overrides.NOWHERE
             for name, override in self._overrides.items()
         ]
-        return Wishes(self.lines, self.pins(), self.indexes, others, instead)
+        known = [*hashes.of_lock(self._lock), *hashes.of_requirements(self.root)]
+        return Wishes(self.lines, self.pins(), self.indexes, others, instead, hashes=known)
+
+    @cached_property
+    def _lock(self) -> dict[str, Any]:
+        return next(filter(None, (toml_of(self.root, name) for name in _LOCKS)), table(None))
 
     def _locked(self) -> Iterator[dict[str, Any]]:
         """A lock may hold several versions of one package, each for the platforms that its markers name."""
-        lock = next(filter(None, (toml_of(self.root, name) for name in _LOCKS)), table(None))
-        packages = list(map(table, listed(lock.get("package") or lock.get("packages"))))
+        packages = list(map(table, listed(self._lock.get("package") or self._lock.get("packages"))))
         names = [package.get("name") for package in packages]
         for package in packages:
             given = package.get("resolution-markers") or package.get("marker") or package.get("markers")
