@@ -46,6 +46,28 @@ def test_a_release_keeps_the_objects_that_its_tests_read(tmp_path):
     assert listed(snapshot(tmp_path, [*inputs, "tests/a.o"], "true")) == inputs
 
 
+KEY = "-----BEGIN RSA " + "PRIVATE KEY-----\n"
+OWN = {".env": "A=b", "web/.env": "A=b", ".ssh/config": "Host a", "id_rsa": KEY, "deploy.pem": KEY}
+SHIPPED = {"main.c": '"demo.pem"', "README": "id_rsa", "tests/server.key": KEY, "tests/a.p12": "a", "a.go": KEY}
+DOUBTFUL = {"demo.pem": KEY, "certs/ca.key": KEY, "tests/fixtures/.env": "A=b"}
+
+
+@pytest.mark.parametrize(
+    ("commands", "kept"),
+    [("true", DOUBTFUL), ("git init -q", DOUBTFUL), ("git init -q; git add main.c", {}), (COMMIT, OWN | DOUBTFUL)],
+)
+def test_untracked_credentials_are_left_out_and_test_data_is_not(tmp_path, caplog, commands, kept):
+    assert listed(snapshot(tmp_path, OWN | SHIPPED | DOUBTFUL, commands)) == {*SHIPPED, *kept}
+    caplog.clear()
+    assert listed(snapshot(tmp_path, [], "true")) == {*SHIPPED, *kept}
+    assert all((repr(name) in caplog.text) == (name not in kept) for name in OWN | DOUBTFUL)
+
+
+def test_a_credential_comes_back_once_git_tracks_it(tmp_path):
+    assert listed(snapshot(tmp_path, {"a.c": "", ".env": "A=b"}, "git init -q; git add a.c")) == {"a.c"}
+    assert listed(snapshot(tmp_path, [], "git add .env")) == {"a.c", ".env"}
+
+
 def test_no_tracked_file_is_left_out(tmp_path):
     assert listed(snapshot(tmp_path, [*NAMED, *MADE, "a.o"], COMMIT)) == {*NAMED, *MADE, "a.o"}
 

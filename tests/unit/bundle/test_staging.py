@@ -14,9 +14,10 @@ from xrepro.model.project import GitSource, PathSource
 from xrepro.steps.build.sources import SourceTree
 
 
-def staged(folder, files, include=()):
+def staged(folder, files, include=(), private=()):
     matrix = load_matrix(write(folder / "project", files))
-    source = SourceTree(write(folder / "fetched", {"a.c": "", ".env": ""}), "digest", {"commit": "c" * 40})
+    record = {"commit": "c" * 40, "path": str(write(folder / "working", {"untracked/.env": "A=b"}))}
+    source = SourceTree(write(folder / "fetched", {"a.c": "", ".env": ""}), "digest", record, private=private)
     stage = BundleFolder(folder / "tree", include)
     stage.tree.mkdir()
     stage.fill(matrix, matrix.cells[0], matrix.cases[0], source, with_source=False)
@@ -56,8 +57,10 @@ def test_only_a_public_source_is_a_reference(tmp_path, url, is_reference):
 
 @pytest.mark.parametrize(("include", "kept"), [((), False), ((".env",), True)])
 def test_what_looks_secret_goes_in_only_when_asked_for(tmp_path, include, kept):
-    _, _, stage = staged(tmp_path, {"matrix.yml": "project: {build: make}\n", "repro/a.sh": "false\n"}, include)
-    assert (stage.tree / "source/.env").exists() == kept == ("source/.env" not in stage.left_out)
+    files = {"matrix.yml": "project: {build: make}\n", "repro/a.sh": "false\n"}
+    _, _, stage = staged(tmp_path, files, include, private=("untracked/.env",))
+    for name in ("source/.env", "source/untracked/.env"):
+        assert (stage.tree / name).exists() == kept == (name not in stage.left_out)
 
 
 KEY = ["-----BEGIN RSA " + "PRIVATE KEY-----", "A" * 64]

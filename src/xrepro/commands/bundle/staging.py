@@ -16,16 +16,17 @@ from ruamel.yaml import YAML
 
 from xrepro.commands.bundle.archive import is_plain_name, link_stays_inside
 from xrepro.commands.bundle.manifest import MATRIX, SOURCE
-from xrepro.commands.bundle.secret_files import (
+from xrepro.controller.downloads import public
+from xrepro.controller.file_trees import copy_files, walk
+from xrepro.controller.secret_files import (
     QUOTED_SECRET,
     SECRET_TEXT,
     URL_PASSWORD,
     is_secret_name,
+    is_secret_path,
     is_settings_file,
     without_passwords,
 )
-from xrepro.controller.downloads import public
-from xrepro.controller.file_trees import copy_files, walk
 from xrepro.errors import UsageError
 from xrepro.model.case import Case
 from xrepro.model.cell import Cell
@@ -67,6 +68,8 @@ class BundleFolder:
         source = None if with_source else _reference(project, fetched)
         if not source:
             self._copy(fetched.path, SOURCE)
+            for name in fetched.private:
+                self._copy_private(Path(fetched.record["path"]), name)
         patches = []
         for number, patch in enumerate(project.patches, 1):
             patches.append(f"patches/{number}/{patch.name}")
@@ -106,7 +109,7 @@ class BundleFolder:
             return
         content = path.read_bytes()
         patched = [os.fsdecode(name) for name in _PATCHED_FILE.findall(content)] if is_patch else []
-        if secret := next((name for name in patched if any(map(_is_secret_path, name.split()))), None):
+        if secret := next((name for name in patched if any(map(is_secret_path, name.split()))), None):
             reason = f"it changes {secret}, whose name looks secret"
         elif QUOTED_SECRET.search(content):
             reason = "it holds a private key or a token"
@@ -163,6 +166,14 @@ class BundleFolder:
         for name in filter(is_settings_file, kept):
             self._remove_passwords(f"{place}/{name}", name)
 
+    def _copy_private(self, folder: Path, name: str) -> None:
+        """The cache lacks such a file, but --include may name it."""
+        for part in map(str, (*reversed(Path(name).parents[:-1]), name)):
+            if reason := self._objection(folder / part, f"{SOURCE}/{part}", part):
+                self.left_out[f"{SOURCE}/{part}"] = reason
+                return
+        copy_files(folder, [name], self.tree / SOURCE)
+
     def _remove_passwords(self, member: str, name: str) -> None:
         path = self.tree / member
         if path.is_symlink() or not path.is_file() or self._is_included(member, name, path.name):
@@ -191,11 +202,6 @@ class BundleFolder:
         matching = {pattern for pattern in self._include for name in names if fnmatchcase(name, pattern)}
         self.idle_globs = [pattern for pattern in self.idle_globs if pattern not in matching]
         return bool(matching)
-
-
-def _is_secret_path(path: str) -> bool:
-    *folders, name = path.split("/")
-    return is_secret_name(name) or any(is_secret_name(folder, is_folder=True) for folder in folders)
 
 
 class _Entry(dict[str, Any]):

@@ -1,6 +1,7 @@
 """Turns each kind of source into a tree in the cache that never changes."""
 
 import functools
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,14 +10,17 @@ from xrepro.controller import archives
 from xrepro.controller.cache import Cache, key_of
 from xrepro.controller.downloads import public
 from xrepro.controller.file_times import level_times, order_times
-from xrepro.controller.file_trees import copy_files, tree_digest
+from xrepro.controller.file_trees import content_of, contents_digest, copy_files, tree_digest
 from xrepro.controller.warning import warn
 from xrepro.errors import UsageError
 from xrepro.model.project import DebianSource, GitSource, PathSource, PypiSource, Source, UrlSource
 from xrepro.steps.build import debian_source, git, git_copy
 from xrepro.steps.build.file_order import Standing, ranks
+from xrepro.steps.build.private_files import private_files
 from xrepro.steps.build.pypi import fetch_sdist
 from xrepro.steps.build.working_tree import Ask, edited_files, without_cases, working_files
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class SourceTree:
     digest: str
     record: dict[str, str]  # for the result
     untracked: tuple[str, ...] = ()  # the files that a clean checkout would lack
+    private: tuple[str, ...] = ()  # the folder's credentials, which the tree lacks
 
 
 def fetch_source(
@@ -81,18 +86,27 @@ def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path], cases: Sequ
     digest = tree_digest(folder, order)[:24]
 
     def make(draft: Path) -> None:
-        copy_files(folder, order, draft / "tree")
-        if tree_digest(draft / "tree", order)[:24] != digest:
+        private = private_files(folder, {name: files[name] for name in order})
+        (draft / "private.json").write_text(json.dumps(private))
+        kept = {name: rank for name, rank in order.items() if name not in private}
+        copy_files(folder, kept, draft / "tree")
+        contents = {name: content_of((draft / "tree" if name in kept else folder) / name) for name in order}
+        if contents_digest(contents)[:24] != digest:
             raise UsageError(f"{folder} changed while it was being read. Run again.")
-        order_times(draft / "tree", order)
+        order_times(draft / "tree", kept)
 
     record = {"path": str(folder), "digest": digest}
     untracked: tuple[str, ...] = ()
+    not_in_git = tuple(name for name in order if files[name].standing == Standing.UNTRACKED)
     if commit := ask(folder, "rev-parse", "--verify", "--quiet", "HEAD"):
         record["commit"] = commit
         if any(age.standing != Standing.UNTRACKED for age in files.values()):
-            untracked = tuple(name for name in order if files[name].standing == Standing.UNTRACKED)
+            untracked = not_in_git
         if edited_files(folder, ask):
             record["changes"] = "uncommitted"
     key = key_of(digest, order)
-    return SourceTree(cache.entry("sources", key, make) / "tree", key_of(key, untracked), record, untracked)
+    entry = cache.entry("sources", key_of(key, not_in_git), make)
+    if private := tuple(json.loads((entry / "private.json").read_text())):
+        names = ", ".join(map(repr, private[:_MOST_NAMED])) + (" and more" if private[_MOST_NAMED:] else "")
+        warn(f"warning: the source leaves out what looks like credentials, unless git tracks it: {names}")
+    return SourceTree(entry / "tree", key_of(key, untracked, *private), record, untracked, private)

@@ -24,7 +24,7 @@ _REPOSITORIES = (".git", ".hg", ".svn")
 _OUTPUT_MARKS = (OWNED_LIST, "CACHEDIR.TAG", "pyvenv.cfg", "meson-private")
 # The same, unless the second file shows that the build was made among its sources.
 _BUILD_MARKS = {"CMakeCache.txt": "CMakeLists.txt", "config.status": "configure"}
-_BUILD_FILE = re.compile(
+BUILD_FILE = re.compile(
     r"(^|/)((GNU)?[Mm]akefile[^/]*|CMakeLists\.txt|meson\.build|Cargo\.toml|setup\.py|[^/]*\.(mk|cmake|ac))$"
 )
 
@@ -80,7 +80,7 @@ def without_cases(folder: Path, files: Mapping[str, Age], cases: Sequence[Path])
     paths = [path for case in cases if folder in (path := case.parent.resolve() / case.name).parents]
     prefixes = tuple(f"{path.relative_to(folder)}/" for path in paths)
     rest = {name: age for name, age in files.items() if not f"{name}/".startswith(prefixes)}
-    if paths and _is_built_from(paths[0].parent, [folder / name for name in filter(_BUILD_FILE.search, rest)]):
+    if paths and _is_built_from(paths[0].parent, [folder / name for name in filter(BUILD_FILE.search, rest)]):
         return files
     return rest
 

@@ -47,6 +47,11 @@ def is_secret_name(name: str, *, is_folder: bool = False) -> bool:
     return _matches(name, _SECRET_FILES_AND_FOLDERS) or (not is_folder and _matches(name, _SECRET_FILES))
 
 
+def is_secret_path(path: str) -> bool:
+    *folders, name = path.split("/")
+    return is_secret_name(name) or any(is_secret_name(folder, is_folder=True) for folder in folders)
+
+
 def is_settings_file(path: str) -> bool:
     return _matches(f"/{path}", _SETTINGS)
 
