@@ -168,6 +168,26 @@ def test_no_signal_leaves_a_virtual_machine(tmp_path, sleep):
     stop_each_way(tmp_path, sleep, arguments, has_begun, lambda: commands_naming(seen[-1]))
 
 
+@pytest.mark.parametrize("notes", ["notes.txt", pytest.param("crash-1/notes.txt", marks=pytest.mark.slow)])
+def test_a_file_put_among_a_killed_cases_evidence_stays(tmp_path, sleep, notes):
+    crashed, go = tmp_path / "crashed", tmp_path / "go"
+    script = f"test -e {go} && exit; test -e {crashed} && exec {sleep}; touch {crashed}; kill -SEGV $$"
+    cells.write(tmp_path, MATRIX | {"repro/a.sh": script})
+    evidence = tmp_path / "out" / LOCAL / "a"
+    with Started(tmp_path, LOCAL, "--repeat", "2") as run:
+        run.until(lambda: sleeping(sleep))
+        run.stop(signal.SIGKILL)
+    assert (evidence / "crash-1").is_dir()
+    cells.write(evidence, {notes: "mine"})
+    go.touch()
+    for arguments in ((LOCAL, "--out", "out"), ("--resume", "out")):
+        done = cells.xrepro("run", *arguments, cwd=tmp_path)
+        assert (done.returncode, f"{notes} is in the way" in done.stderr) == (2, True), done.stderr
+    (evidence / notes).unlink()
+    assert cells.xrepro("run", "--resume", "out", cwd=tmp_path).returncode == 0
+    assert not (evidence / "crash-1").exists()
+
+
 @pytest.fixture
 def disk(tmp_path):
     """A small disk in namespaces of its own: its path there, its path from here, and the way in."""

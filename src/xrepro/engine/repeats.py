@@ -17,6 +17,7 @@ from xrepro.steps.execute.reproducer import Reproducer
 from xrepro.steps.verdict.failure_rates import rate
 from xrepro.steps.verdict.judgement import Judgement
 from xrepro.steps.verdict.outcome import wrong_line
+from xrepro.store import RunFolder
 
 MOST_CORES = 10
 MOST_SEEDS = 20
@@ -31,7 +32,7 @@ class JudgedRun:
 
 
 class Repeats:
-    def __init__(self, run_folder: Path, case_folder: Path) -> None:
+    def __init__(self, run_folder: RunFolder, case_folder: Path) -> None:
         self._run_folder, self._case_folder = run_folder, case_folder
         self._folders: list[Path] = []  # handed out during the current run
         self._kept: list[Crash] = []
@@ -61,6 +62,7 @@ class Repeats:
         while (folder := self._case_folder / f"crash-{number}").exists() or folder in self._folders:
             number += 1
         self._folders.append(folder)
+        self._run_folder.announce(self._case_folder, [f"{each.name}/" for each in self._folders])
         return folder
 
     def add(self, run: JudgedRun, notes: list[str]) -> None:
@@ -78,9 +80,12 @@ class Repeats:
             self.failing_seeds[run.seen.seed] = None
         self._signatures.update(signatures)
         in_use = self._folders_in_use()
+        has_grown = not in_use.isdisjoint(self._folders)
         while self._folders:
             if (folder := self._folders.pop()) not in in_use:
                 remove_tree(folder)
+        if has_grown:
+            self._run_folder.announce(self._case_folder)
         if self.chosen is None or _weight(run) > _weight(self.chosen):
             self.chosen = run
 
@@ -122,7 +127,7 @@ class Repeats:
         return rate(self.failures, valid), {name: rate(count, valid) for name, count in self._signatures.items()}
 
     def _folders_in_use(self) -> set[Path]:
-        return {self._run_folder / Path(p).parent for crash in self._kept for p in (crash.core, crash.report) if p}
+        return {self._run_folder.path / Path(p).parent for crash in self._kept for p in (crash.core, crash.report) if p}
 
     def _new(self, run: JudgedRun) -> list[Crash]:
         return [crash for crash in run.evidence.crashes if crash.signature not in self._signatures]

@@ -15,6 +15,7 @@ from xrepro.engine.task_result import (
     OUTPUT_TAIL,
     TaskInterrupted,
     empty_result,
+    files_to_keep,
     store_failed_build,
     store_runs,
     with_host,
@@ -81,13 +82,17 @@ class TaskRunner:
             result = replace(result, build=built.record)
 
             folder = self._folder.case_folder(cell.id, case.name)
+            self._folder.announce(folder)
             with cache.scratch() as scratch:
                 try:
                     repeats = self._run_and_judge(task, prepared, built, folder, scratch)
                 except Interrupted as error:
                     events = events_in(logs_in(batch_folder(scratch, 0)), prepared.environment.languages)
                     raise TaskInterrupted(with_tests_so_far(result, events)) from error
-                result = store_runs(result, repeats, prepared.runner, built.logs, self._store, folder)
+                files = files_to_keep(repeats, built.logs)
+                self._folder.announce(folder, [name for _, name in files])
+                result = store_runs(result, repeats, prepared.runner, files, self._store, folder)
+                self._folder.announce(folder)  # some files may have been renamed
             return with_variables(result, self._builder, prepared, case)
         except (Interrupted, UsageError):
             raise
@@ -99,7 +104,7 @@ class TaskRunner:
     ) -> Repeats:
         cell, case, cache, budget = task.cell, task.case, self._builder.cache, self._builder.budget
         reproducer = Reproducer(cache, prepared.environment, prepared.supervisor, case, built, budget)
-        repeats = Repeats(self._folder.path, folder)
+        repeats = Repeats(self._folder, folder)
         collector, stacks = self._evidence_readers(prepared, case, built, reproducer, repeats)
         counter = TestCounter(logs_in(batch_folder(scratch, 0)), prepared.environment.languages)
         measure = (lambda: f"{repeats.runs:,} of {task.repeat:,} runs") if task.repeat > 1 else counter
@@ -137,6 +142,7 @@ class TaskRunner:
             case BuildFailed():
                 try:
                     folder = self._folder.case_folder(task.cell.id, task.case.name)
+                    self._folder.announce(folder, error.logs)
                     return store_failed_build(result, task, error, self._store, folder)
                 except (InfrastructureError, OSError) as unstored:
                     return replace(result, reason=str(unstored))

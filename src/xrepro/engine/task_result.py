@@ -91,16 +91,18 @@ def store_failed_build(result: Result, task: Task, failure: BuildFailed, store: 
 
 
 def store_runs(
-    result: Result, repeats: Repeats, runner: JobRunner, build_logs: tuple[Path, ...], store: FileStore, folder: Path
+    result: Result,
+    repeats: Repeats,
+    runner: JobRunner,
+    files: Iterable[tuple[Path, str]],
+    store: FileStore,
+    folder: Path,
 ) -> Result:
     assert repeats.chosen
     seen, evidence, judgement = repeats.chosen.seen, repeats.chosen.evidence, repeats.chosen.judgement
-    for path, name in _files_to_keep(seen):
+    for path, name in files:
         with contextlib.suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
             store.keep(path, folder / name)
-    for logs in build_logs:
-        for name in regular_files(logs):
-            store.keep(logs / name, folder / name)
     notes = [*result.notes, *repeats.notes]
     notes += evidence.reports.gaps if judgement.outcome != "error" else ()
     notes += [*evidence.notes, *(_not_exercised(runner, result.platform) if judgement.outcome == "pass" else ())]
@@ -137,8 +139,16 @@ def store_runs(
     )
 
 
-def _files_to_keep(seen: Observation) -> Iterator[tuple[Path, str]]:
+def files_to_keep(repeats: Repeats, build_logs: Sequence[Path]) -> list[tuple[Path, str]]:
     """Each file, and its name in the case's folder."""
+    assert repeats.chosen
+    return [
+        *_files_of(repeats.chosen.seen),
+        *((logs / name, name) for logs in build_logs for name in regular_files(logs)),
+    ]
+
+
+def _files_of(seen: Observation) -> Iterator[tuple[Path, str]]:
     for stream in ("stdout", "stderr"):
         if seen.text(stream, 4):  # the longest character
             yield seen.folder / stream, f"{stream}.log"

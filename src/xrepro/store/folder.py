@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -111,6 +111,12 @@ class RunFolder:
             self._owned.claim(name)
             (self.path / name).mkdir(parents=True, exist_ok=True)
         return self.path / name
+
+    def announce(self, folder: Path, coming: Iterable[str] = ()) -> None:
+        """If this run is killed, only what a case's folder holds now, and the names that are coming, are xrepro's."""
+        name = str(folder.relative_to(self.path))
+        with self._mutex:
+            self._owned.announce(name, [f"{name}/{each}" for each in coming])
 
     def claim(self, name: str) -> Path:
         """Reserves a further top-level file or folder, which the caller then creates."""

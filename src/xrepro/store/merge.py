@@ -30,7 +30,7 @@ class Merged:
         for result in self.run.results:
             if home := self.homes.get((result.cell, result.case)):
                 for name in _evidence_folders(result, home):
-                    _link_tree(home / name, folder.adopted_folder(name))
+                    _link_tree(home / name, folder.adopted_folder(name), folder)
 
 
 @doing("merging runs")
@@ -152,10 +152,12 @@ def _is_folder(path: str) -> bool:
         return False
 
 
-def _link_tree(source: Path, target: Path) -> None:
+def _link_tree(source: Path, target: Path, folder: RunFolder) -> None:
     """Cores are large, so they are copied only where they cannot be linked."""
     with on_os_error(InfrastructureError, f"cannot copy {source} to {target}"):
-        for name, entry in walk(source):
+        entries = dict(walk(source))
+        folder.announce(target, entries)
+        for name, entry in entries.items():
             if entry.is_file(follow_symlinks=False):
                 try:
                     os.link(entry.path, f"{target}/{name}")

@@ -2,6 +2,7 @@
 
 A path is claimed before it is written. While the claim is open, everything under it is xrepro's.
 Sealing lists its files, after which any other file there is the user's.
+A killed run seals nothing, so a writer announces its files, and the next run takes that list for the seal.
 """
 
 import fcntl
@@ -24,6 +25,7 @@ class OwnedFiles:
         self._path = root / OWNED_LIST
         self._claims: dict[str, frozenset[str] | None] = {}
         self._spared: set[str] = set()
+        self._announced: dict[str, set[str]] = {}
         if self._path.is_symlink():
             raise self._clash(OWNED_LIST)
         self._lock = self._path.open("ab")
@@ -75,7 +77,7 @@ class OwnedFiles:
         for file in self._files(name):
             # File managers and debuggers drop hidden files, which no evidence is named like.
             hidden = file != name and file.rpartition("/")[2].startswith(".")
-            if own is not None and file not in own:
+            if not _covers(own, file):
                 if not hidden:
                     raise self._clash(file)
                 self._spared.add(file)
@@ -85,6 +87,14 @@ class OwnedFiles:
             self.check(name)
             json_lines.append(self._path, {"path": name})
             self._claims[name] = None
+            self._announced.pop(name, None)
+
+    def announce(self, name: str, coming: Iterable[str]) -> None:
+        """Lists what an open claim holds, and what is about to be written. A final slash stands for a whole folder."""
+        files = {*self._files(name), *coming} - self._spared
+        if self._announced.get(name) != files:
+            json_lines.append(self._path, {"path": name, "files": sorted(files)})
+            self._announced[name] = files
 
     def seal(self, names: Iterable[str]) -> None:
         listed = {
@@ -99,7 +109,7 @@ class OwnedFiles:
         """Deletes xrepro's files under a claimed path, and the folders that this leaves empty."""
         own = self._claims[name]
         for file in list(self._files(name)):
-            if own is None or file in own:
+            if _covers(own, file):
                 (self._root / file).unlink()
         path = self._root / name
         folders = [] if path.is_symlink() else [Path(found) for found, _, _ in os.walk(path, topdown=False)]
@@ -131,6 +141,10 @@ class OwnedFiles:
             f"{self._root / name} is in the way, and xrepro has no record of writing it. "
             "Move it, or choose another --out."
         )
+
+
+def _covers(own: frozenset[str] | None, file: str) -> bool:
+    return own is None or file in own or any(f"{parent}/" in own for parent in _parents(file))
 
 
 def _stays_inside(name: str) -> bool:
