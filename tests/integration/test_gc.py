@@ -5,8 +5,9 @@ import os
 import subprocess
 import time
 
+import pexpect
 import pytest
-from cells import cell, write, xrepro
+from cells import NATIVE, XREPRO, cell, write, xrepro
 
 from xrepro.commands.housekeeping import cache as housekeeping
 from xrepro.controller.cache import Cache, key_of
@@ -55,6 +56,19 @@ def test_what_a_live_run_uses_or_builds_stays(cache):
     assert [path.exists() for path in (used, built, unused, abandoned)] == [True, True, False, False]
     gc(cache, "--max-size", "0", "--recent")
     assert not used.exists()
+
+
+def test_what_an_open_shell_uses_stays(cache, tmp_path):
+    write(tmp_path, {"matrix.yml": "project: {source: {path: src}, build: touch built}\n", "src/a.c": ""})
+    unused, env = entry(cache, "unused", 5), {**os.environ, "XREPRO_CACHE": str(cache.root.parent), "TERM": "dumb"}
+    arguments = [*XREPRO[1:], "shell", f"host-{NATIVE}-gcc-debug"]
+    with pexpect.spawn(XREPRO[0], arguments, cwd=tmp_path, env=env, timeout=600) as shell:
+        shell.sendline("echo $((6 * 7))-open")
+        shell.expect("42-open")
+        assert (gc(cache, "--max-size", "0", "--recent")["cache"]["entries"], unused.exists()) == (1, False)
+        shell.sendline("exit")
+        shell.expect(pexpect.EOF)
+    assert gc(cache, "--max-size", "0", "--recent")["cache"]["left"] == 0
 
 
 def test_an_entry_stays_if_a_run_comes_to_it_after_gc_has_listed_it(cache, monkeypatch):

@@ -13,6 +13,7 @@ from xrepro.cli.provision import open_any_matrix
 from xrepro.commands import model_check
 from xrepro.config import parse_cell
 from xrepro.controller.cache import Cache
+from xrepro.controller.leases import lease
 from xrepro.engine.builder import Builder
 from xrepro.engine.schedule import stopping_on_signals
 from xrepro.reports.text import for_terminal
@@ -38,7 +39,7 @@ def check_model(
     """
     matrix = open_any_matrix(file, inventory)
     default = f"{'macos' if sys.platform == 'darwin' else 'macmodel'}-arm64-clang-debug"
-    with stopping_on_signals(), Builder(matrix, Cache(), via=via) as builder:
+    with stopping_on_signals(), lease(Cache()), Builder(matrix, Cache(), via=via) as builder:
         check = model_check.check_model(
             builder, parse_cell(cell or default, matrix.catalog), programs=programs, save=save
         )

@@ -11,6 +11,7 @@ from xrepro.cli.provision import open_any_matrix
 from xrepro.commands.provision.readiness import CellReadiness, readiness_of
 from xrepro.commands.provision.trial_run import TrialRun
 from xrepro.controller.cache import Cache
+from xrepro.controller.leases import lease
 from xrepro.engine.builder import Builder
 from xrepro.engine.schedule import stopping_on_signals
 from xrepro.engine.selection import select_cells
@@ -35,7 +36,7 @@ def doctor(
     """
     matrix = open_any_matrix(file, inventory)
     selected = select_cells(matrix, cells or (), suite)
-    with stopping_on_signals(), Builder(matrix, Cache(), via=via) as builder:
+    with stopping_on_signals(), lease(Cache()), Builder(matrix, Cache(), via=via) as builder:
         findings = readiness_of(builder.hosts, matrix, selected, TrialRun(builder.cache, download))
     if as_json:
         print(json.dumps([{"cell": cell, **asdict(finding)} for cell, finding in findings.items()], indent=2))

@@ -24,9 +24,7 @@ def gc(
     keep_runs: Annotated[
         int, typer.Option(min=0, metavar="N", help="Keep the newest N runs of each command.")
     ] = WINDOW,
-    recent: Annotated[
-        bool, typer.Option("--recent", help="Let entries used in the last day go too. Only `run` and `try` are safe.")
-    ] = False,
+    recent: Annotated[bool, typer.Option("--recent", help="Let entries used in the last day go too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", "-n", help="Remove nothing.")] = False,
     file: MatrixFile = None,
     as_json: Json = False,

@@ -16,6 +16,7 @@ from xrepro.commands.provision.playbook import PlaybookStep, run_playbook
 from xrepro.config.find_files import existing, nearest_matrix
 from xrepro.controller import activities
 from xrepro.controller.cache import Cache
+from xrepro.controller.leases import lease
 from xrepro.distributions.pinned_tools import native_cell
 from xrepro.engine.builder import Builder
 from xrepro.engine.schedule import stopping_on_signals
@@ -92,7 +93,7 @@ def _provision(
         say(state, f"{step.host}: {step.task}" + (f"\n{step.detail}" if step.detail else ""))
 
     with stopping_on_signals():
-        with Builder(matrix, Cache(), via=via) as builder:
+        with lease(Cache()), Builder(matrix, Cache(), via=via) as builder:
             plan = plan_provisioning(builder, matrix, work, runners)
         for cell, reason in plan.left_out.items():
             say("left out", f"{cell}: {reason}")

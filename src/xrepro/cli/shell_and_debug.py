@@ -14,6 +14,7 @@ from xrepro.commands.interactive import live
 from xrepro.commands.interactive.last_core import newest_first, stored_cores, stored_task
 from xrepro.config import load_matrix
 from xrepro.controller.cache import Cache
+from xrepro.controller.leases import lease
 from xrepro.engine.builder import Builder
 from xrepro.engine.debug_tools import CachedDebugTools
 from xrepro.engine.prepared_cell import PreparedCell
@@ -94,14 +95,15 @@ def debug(
     core = cores[number - 1]
     print(for_terminal(f"{core.crash.signature}\n{core.folder}"), file=sys.stderr)
     system, tools = system_of_core(core.folder), CachedDebugTools(Cache())
-    raise typer.Exit(system.open_core(core.folder, core.executable, core.crash, live.terminal_env(), tools))
+    with lease(Cache()):
+        raise typer.Exit(system.open_core(core.folder, core.executable, core.crash, live.terminal_env(), tools))
 
 
 @contextlib.contextmanager
 def _built(
     matrix: Matrix, cell: Cell, case: Case, via: Via | None, *, to_debug: bool = False
 ) -> Iterator[tuple[PreparedCell, BuiltCase]]:
-    with Builder(matrix, Cache(), via=via) as builder:
+    with lease(Cache()), Builder(matrix, Cache(), via=via) as builder:
         try:
             prepared = builder.prepare_cell(cell, case)
             if to_debug:

@@ -9,6 +9,7 @@ import typer
 
 from xrepro.cli import options
 from xrepro.controller.cache import Cache
+from xrepro.controller.leases import lease
 from xrepro.engine.debug_tools import CachedDebugTools
 from xrepro.errors import UsageError
 from xrepro.model.crash import Crash
@@ -85,6 +86,7 @@ def _core(path: Path, executable: Path | None, sysroot: Path | None) -> Crash:
         raise UsageError(f"a core needs its executable: xrepro triage {path} EXECUTABLE")
     ours = path.with_name(SYSROOT) if path.with_name(COMMANDS).exists() else None
     try:
-        return read_core(CachedDebugTools(Cache()), path, executable, sysroot or ours or Path("/"))
+        with lease(Cache()):
+            return read_core(CachedDebugTools(Cache()), path, executable, sysroot or ours or Path("/"))
     except ValueError as error:
         raise UsageError(str(error)) from error

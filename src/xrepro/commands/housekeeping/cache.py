@@ -29,7 +29,7 @@ class Trimmed:
 
 @doing("trimming the cache")
 def trim_cache(cache: Cache, *, days: float, max_size: int | None, grace: float, dry_run: bool) -> Trimmed:
-    """`grace` is the seconds for which a used entry stays, for the sake of commands that take no lease."""
+    """`grace` is the seconds for which a used entry stays, even if no command holds a lease."""
     if not cache.root.is_dir():
         return Trimmed(0, 0, 0, 0)
     with cache.lock("gc"):
