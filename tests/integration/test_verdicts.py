@@ -187,6 +187,12 @@ def test_long_output_is_compared_whole(tmp_path):
     assert "line 3000001 of the output is 'more'" in ran.of("wrong")["reason"]
 
 
+def test_a_script_is_run_by_bash_and_an_input_keeps_its_lines(tmp_path):
+    case = "run: ./run.sh && timeout 9 ./run.sh && test $(wc -l <input.sh) = 1"
+    write(tmp_path / "repro/a", {"case.yml": case, "run.sh": "[[ a == a* ]]\n", "input.sh": "echo $1\n"})
+    assert run(tmp_path, cell()).of()["verdict"] == "ok"
+
+
 def test_a_wrong_value_is_new_only_if_it_does_not_vary_by_itself(tmp_path):
     for night in (1, 2):
         for name, value in (("varying", "$(od -An -N4 -tu4 /dev/urandom)"), ("steady", "")):

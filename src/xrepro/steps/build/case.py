@@ -16,6 +16,7 @@ from xrepro.model.result import BuildRecord
 from xrepro.steps.build import shebangs
 from xrepro.steps.build.cached_build import CachedBuild, build_once
 from xrepro.steps.build.environment import CellEnvironment
+from xrepro.steps.build.input_scripts import input_scripts
 from xrepro.steps.build.job_budget import JobBudget
 from xrepro.steps.build.portable_code import make_portable
 from xrepro.steps.build.project import BuiltProject
@@ -58,6 +59,7 @@ def build_case(
     argv, command = _commands(environment, case)
     build = dependencies.before(command)
     builds = [project.built] if project else []
+    inputs = [] if case.script else input_scripts(folder, names, shell_text(case))
     below = [*(built.share for built in builds), *dependencies.shares]
     key = key_of(
         environment.key,
@@ -66,6 +68,7 @@ def build_case(
         build,
         case.script,
         file_digest(shebangs.__file__),
+        *inputs,
     )
     env = dependencies.variables(environment.place(Share("case", Path(), "write", key)))
     env |= project.env if project else {"SRC": "", "BUILD": ""}
@@ -74,7 +77,7 @@ def build_case(
         copy_files(folder, names, tree)
         make_portable(tree, environment.cell)
         for name in regular_files(tree):
-            mend_script(tree / name, environment.cell.os, add_shebang=not case.script)
+            mend_script(tree / name, environment.cell.os, add_shebang=not case.script and name not in inputs)
             if was_built(f"{tree}/{name}", (tree / name).stat().st_mode):
                 order_times(tree, {name: -1})  # it may be the case's input, so it stays, but make builds it again
 
