@@ -163,3 +163,19 @@ def test_sanitizer_cells_build_and_run_without_address_randomisation(tmp_path, s
     asan, debug = (f"{system}-{cells.NATIVE}-gcc-{profile}" for profile in ("asan", "debug"))
     ran = cells.run(tmp_path, asan, debug)
     assert (ran.of(cell=asan)["outcome"], ran.of(cell=debug)["outcome"]) == ("pass", "build-failed")
+
+
+def test_a_case_that_adds_a_sanitizer_itself_gets_no_address_randomisation_either(tmp_path):
+    is_fixed = "grep -q 40000 /proc/self/personality"
+    compile_it = "$CC -fsanitize=undefined,address -c -xc /dev/null -o"
+    builds = {
+        "in-the-case": f"{is_fixed} && {compile_it} a.o",
+        "in-a-build-file": "sh build.sh",
+        "only-tried": "sh configure.sh",
+    }
+    for name, build in builds.items():
+        scripts = {"build.sh": f"{compile_it} a.o && {is_fixed}", "configure.sh": f"{compile_it} conftest.o"}
+        cells.write(tmp_path / "repro" / name, {"case.yml": json.dumps({"build": build, "run": is_fixed}), **scripts})
+    cells.write(tmp_path, {"repro/while-running.sh": f"{compile_it} a.o && {is_fixed}"})
+    outcomes = {result["case"]: result["outcome"] for result in cells.run(tmp_path, cells.cell()).results}
+    assert outcomes == {"in-the-case": "pass", "in-a-build-file": "pass", "while-running": "pass", "only-tried": "fail"}

@@ -62,7 +62,7 @@ def compare_runs(
     """Runs two builds that have the calls of events.c. Of a suite it runs only `tests`, if any are given."""
     first = passing_run(passing, None, tests)
     # What differs between two passing runs means nothing. So that addresses do, this one has them at random.
-    shuffled = replace(passing, environment=replace(passing.environment, fixed_addresses=None))
+    shuffled = replace(passing, environment=passing.environment.with_random_addresses())
     second = passing_run(shuffled, first.trace.filter, tests)
     both = (int.from_bytes(first.trace.filter) | int.from_bytes(second.trace.filter)).to_bytes(FILTER_BYTES)
     timeout = max(_SHORTEST_DEADLINE, 3 * first.seconds)

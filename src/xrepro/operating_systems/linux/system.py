@@ -7,20 +7,20 @@ from xrepro.controller.cache import Cache
 from xrepro.controller.file_trees import regular_files
 from xrepro.hosts import limits
 from xrepro.hosts.compile_c import compile_program, compile_sources
-from xrepro.hosts.contract import JobRunner
+from xrepro.hosts.contract import JobRunner, Share
 from xrepro.model.crash import Crash
 from xrepro.model.platform import Packages
 from xrepro.operating_systems.contract import DebugTools, OperatingSystem
 from xrepro.operating_systems.linux.crash_reader import LinuxCrashReader
 from xrepro.operating_systems.linux.gdb import COMMANDS, Gdb
 from xrepro.steps.build.environment import CellEnvironment, JobAdditions
+from xrepro.steps.build.own_sanitizers import NEED_FIXED_ADDRESSES
 from xrepro.steps.evidence.crash_folder import STORED_LOADER
 from xrepro.steps.evidence.crash_reader import CrashReader
 from xrepro.steps.execute.supervisor import SHARED_SOURCES, SavedExits, Supervisor
 
 _SOURCES = Path(__file__).with_name("supervisor_program")
 _EXITS: dict[SavedExits, int] = {"none": 0, "few": 4, "all": 10_000}
-_NEED_FIXED_ADDRESSES = ("address", "leak", "memory", "thread")
 
 
 class LinuxSupervisor(Supervisor):
@@ -42,10 +42,15 @@ class LinuxSupervisor(Supervisor):
 class Linux(OperatingSystem):
     def job_additions(self, cache: Cache, runner: JobRunner, packages: Packages) -> JobAdditions:
         """Most sanitizers need address randomisation off, except under qemu-user, which chooses addresses itself."""
-        if runner.executor.in_process or not any(s.endswith(_NEED_FIXED_ADDRESSES) for s in runner.cell.sanitizers):
+        if runner.executor.in_process:
             return JobAdditions()
-        launcher = compile_program(cache, runner.native(), Path(__file__).with_name("fixed-addresses.c"))
-        return JobAdditions(fixed_addresses=launcher)
+
+        def launcher() -> Share:
+            return compile_program(cache, runner.native(), Path(__file__).with_name("fixed-addresses.c"))
+
+        if any(name.endswith(NEED_FIXED_ADDRESSES) for name in runner.cell.sanitizers):
+            return JobAdditions(fixed_addresses=launcher())
+        return JobAdditions(fix_addresses=launcher)
 
     def build_supervisor(self, cache: Cache, runner: JobRunner) -> Supervisor:
         sources = {folder: regular_files(folder) for folder in (SHARED_SOURCES, _SOURCES)}

@@ -20,6 +20,7 @@ from xrepro.steps.build.dwarf import producers
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.job_budget import JobBudget
 from xrepro.steps.build.missing_dependencies import advice
+from xrepro.steps.build.own_sanitizers import adds_sanitizer
 from xrepro.steps.build.wrappers import NO_CXX
 
 _DEADLINE = 4 * 3600
@@ -60,6 +61,10 @@ class CachedBuild:
     seconds: float
     producers: tuple[str, ...]
 
+    @property
+    def has_sanitizer(self) -> bool:
+        return adds_sanitizer(read_tail(self.logs / f"{self.share.name}-commands.log", _LOG_LIMIT))
+
 
 def build_once(
     cache: Cache,
@@ -79,7 +84,7 @@ def build_once(
     """`fill` makes the tree that `argv` builds. `cwd` is relative to it."""
     runner, built_now = environment.runner, []
 
-    def make(draft: Path) -> None:
+    def make(environment: CellEnvironment, draft: Path) -> None:
         tree, notes, logs = draft / "tree", draft / "notes", draft / "logs"
         for folder in (tree, notes, logs):
             folder.mkdir()
@@ -121,7 +126,15 @@ def build_once(
         built_now.append(True)
 
     doing = f"building {what} on {runner.cell.id}" if announce else ""
-    entry = cache.entry("builds", key, make, doing)
+    if adds_sanitizer("\n".join(argv)):
+        environment = environment.for_own_sanitizer()
+    try:
+        entry = cache.entry("builds", key, partial(make, environment), doing)
+    except BuildFailed as failure:
+        # Its build files held the flag, and the build may have run a program that it had made with it.
+        if not (environment.fix_addresses and adds_sanitizer(failure.logs.get(f"{name}-commands.log", ""))):
+            raise
+        entry = cache.entry("builds", key, partial(make, environment.for_own_sanitizer()), doing)
     record = json.loads((entry / "record.json").read_text())
     share = Share(name, entry / "tree", "private", key)
     return CachedBuild(share, entry / "logs", not built_now, record["seconds"], tuple(record["producers"]))

@@ -18,6 +18,7 @@ from xrepro.steps.build.cached_build import CachedBuild, build_once
 from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.input_scripts import input_scripts
 from xrepro.steps.build.job_budget import JobBudget
+from xrepro.steps.build.own_sanitizers import adds_sanitizer
 from xrepro.steps.build.portable_code import make_portable
 from xrepro.steps.build.project import BuiltProject
 from xrepro.steps.build.shebangs import mend_script, script_command
@@ -34,6 +35,7 @@ class BuiltCase:
     shares: dict[str, Share]  # the case's tree, the project's and the dependencies, by their paths in the cell
     logs: tuple[Path, ...]  # a folder for each build
     record: BuildRecord
+    has_sanitizer: bool = False  # of those that need fixed addresses
 
     @property
     def dependencies(self) -> list[str]:
@@ -100,7 +102,9 @@ def build_case(
     own = builds[-1].share if build else Share("case", cache.entry("cases", key, fill), "private", key)
     shares = {environment.place(share): share for share in (own, *below)}
     record = _record(builds, language.settings.flags(environment.cell), case, project)
-    return BuiltCase(argv, environment.place(own), env, shares, tuple(built.logs for built in builds), record)
+    sanitized = adds_sanitizer(shell_text(case)) or any(built.has_sanitizer for built in builds)
+    logs = tuple(built.logs for built in builds)
+    return BuiltCase(argv, environment.place(own), env, shares, logs, record, sanitized)
 
 
 def shell_text(case: Case) -> str:

@@ -1,7 +1,7 @@
 """A cell's wrappers, variables and launchers: what every build and reproducer in it runs with."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import Template
@@ -27,6 +27,7 @@ class JobAdditions:
     shares: tuple[Share, ...] = ()
     env: dict[str, str] = field(default_factory=dict)
     fixed_addresses: Share | None = None  # a launcher that turns address randomisation off
+    fix_addresses: Callable[[], Share] | None = None  # makes it, in a cell where only some cases need it
     compilers: Compilers | None = None  # for the wrappers to run, in place of the host's
 
 
@@ -38,6 +39,7 @@ class CellEnvironment:
     launchers: tuple[Share, ...]  # each holds a program of its own name, which starts the reproducer
     fixed_addresses: Share | None  # one more, which starts builds too
     languages: tuple[Language, ...]  # those whose toolchains the cell has
+    fix_addresses: Callable[[], Share] | None = None  # makes `fixed_addresses` for a case that needs it
 
     @property
     def cell(self) -> Cell:
@@ -59,6 +61,12 @@ class CellEnvironment:
         """Those that are no part of the root, by their paths in the cell. Their libraries hold debug information."""
         names = {language.toolchain for language in self.languages}
         return {f"{self.place(share)}/": share.path for share in self.shares if share.name in names}
+
+    def for_own_sanitizer(self) -> "CellEnvironment":
+        return replace(self, fixed_addresses=self.fix_addresses(), fix_addresses=None) if self.fix_addresses else self
+
+    def with_random_addresses(self) -> "CellEnvironment":
+        return replace(self, fixed_addresses=None, fix_addresses=None)
 
     def place(self, share: Share) -> str:
         return self.runner.place(share)
@@ -145,4 +153,6 @@ def make_environment(
     env["PATH"] = f"{runner.place(shares[0])}/bin:{env['PATH']}"
     sources = [wrappers.SCRIPTS / trait.launcher for trait in cell.traits if trait.launcher]
     launchers = tuple(compile_program(cache, runner.native(), source) for source in sources)
-    return CellEnvironment(runner, tuple(shares), env, launchers, additions.fixed_addresses, languages)
+    return CellEnvironment(
+        runner, tuple(shares), env, launchers, additions.fixed_addresses, languages, additions.fix_addresses
+    )

@@ -114,6 +114,7 @@ class Reproducer:
         logs_in(scratch).mkdir(parents=True)
         place = self.environment.place(out)
         environment, command = self.supervisor.adapt(self.environment, built.argv)
+        environment = environment.for_own_sanitizer() if built.has_sanitizer else environment
         with self.budget.share() as jobs:
             status = environment.run(
                 [*self._supervisor_command(place, most, exits), "--", *command],

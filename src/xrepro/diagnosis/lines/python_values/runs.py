@@ -44,7 +44,7 @@ def compare_python_values(contrast: Contrast, suspects: str) -> list[Clue]:
             raise NoClues("it runs too much Python code before it fails. A shorter reproducer would help")
         has_crashed = runs.outcome == "crash"
         # This one comes last, so that whatever follows the clock differs between the two, as addresses do.
-        shuffled = replace(passing, environment=replace(passing.environment, fixed_addresses=None))
+        shuffled = replace(passing, environment=passing.environment.with_random_addresses())
         again = runs.record(shuffled, tests, _PASSING_SECONDS, must_pass=True)
     return list(python_clues(Flow(failed, first, again or first), contrast.sources, suspects, has_crashed=has_crashed))
 
