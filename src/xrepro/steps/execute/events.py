@@ -45,6 +45,8 @@ class Event:
     samples: str = ""
     # exit, with a status other than 0
     parent: StrictInt = 0
+    after: StrictInt = 0  # the process that had crashed last
+    forked: bool = False  # after a crash: it is a copy of its parent, as a subshell is
     followed: bool = False  # by the end of another child of its parent
     faulted: bool = False  # and caught it
     # exec and cut

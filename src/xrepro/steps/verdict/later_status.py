@@ -21,6 +21,8 @@ def is_further_failure(seen: Observation, crashes: Sequence[Crash], *, tests_fai
     signals = [each.value for each in signal.Signals if any(death.signal == each.name for death in deaths)]
     alive = {pid for death in deaths for pid in death.alive.split()}
     chain = failing_exits(seen)
+    if chain and not tests_failed and _is_of_a_later_program(chain, deaths[-1], signals):
+        return True
     for process, child in zip_longest(chain, chain[1:]):
         if (process.code or 0) - 128 in signals or any(process.pid == crash.pid for crash in crashes):
             return False
@@ -35,6 +37,18 @@ def is_further_failure(seen: Observation, crashes: Sequence[Crash], *, tests_fai
         elif process.code not in (child.code, 1):
             return True
     return bool(chain)
+
+
+def _is_of_a_later_program(chain: Sequence[Event], death: Event, signals: Sequence[int]) -> bool:
+    """The status came from a program or script that began after the crash, and no test runner lies between."""
+    *above, source = chain
+    return (
+        source.after == death.pid
+        and str(source.pid) not in death.alive.split()
+        and not (source.forked or source.followed)
+        and not any((each.code or 0) - 128 in signals for each in chain)
+        and all(each.program in (*_SHELLS, "timeout") for each in above)
+    )
 
 
 def _printed_since(seen: Observation, death: Event, signals: Sequence[int]) -> bool:

@@ -17,6 +17,7 @@
 static pid_t recorded[MAX_RECORDED];
 static int recorded_count, programs_seen;
 static double recording_time;
+pid_t last_crashed;
 
 /* An emulator turns a real fault into a plain signal to itself, so the address is kept from the first. */
 static struct { pid_t tid; int number; uint64_t address; } last_fault;
@@ -160,6 +161,7 @@ void record_process(const char *event, pid_t pid, pid_t tid, int number) {
     }
     if (emulated) discard_guest_core(pid, tid);
     if (number) report_the_living();
+    if (number && !is_ignored(program)) last_crashed = pid;
     event_end();
     remember_threads(pid);
 }

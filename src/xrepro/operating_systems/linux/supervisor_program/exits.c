@@ -23,9 +23,9 @@
 #endif
 
 static struct failed {
-    pid_t pid, parent;
+    pid_t pid, parent, after; /* after: the latest crash */
     int code;
-    bool system, followed, faulted; /* followed: a sibling ended after it */
+    bool system, followed, faulted, forked; /* followed: a sibling ended after it */
     char program[NAME_MAX + 1];
 } exits[LISTED];
 static unsigned exit_count, kept_count, fault_count;
@@ -58,6 +58,13 @@ static void save(const char *event, pid_t pid, pid_t tid) {
     count_recording_time(started);
 }
 
+/* As a subshell is, which has its parent's command line. */
+static bool is_fork_of(pid_t tid, pid_t parent) {
+    char own[4096], other[4096];
+    ssize_t size = read_file(path_of("/proc/%d/cmdline", tid), own, sizeof own);
+    return size > 0 && size == read_file(path_of("/proc/%d/cmdline", parent), other, sizeof other) && !memcmp(own, other, size);
+}
+
 /* `tid` is about to exit, and still has its memory. */
 void note_exiting(pid_t tid, int status) {
     int code = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
@@ -68,7 +75,8 @@ void note_exiting(pid_t tid, int status) {
     for (unsigned i = 0; i < exit_count && i < LISTED; i++) exits[i].followed |= exits[i].parent == parent;
     if (!code) return;
     struct failed *entry = &exits[exit_count++ % LISTED];
-    *entry = (struct failed){pid, parent, code, is_system_program(tid), false, has_faulted(pid), ""};
+    *entry = (struct failed){pid, parent, last_crashed, code, is_system_program(tid), false, has_faulted(pid),
+                             last_crashed && is_fork_of(tid, parent), ""};
     snprintf(entry->program, sizeof entry->program, "%s", base_name(program_of(tid)));
     /* A system's interpreter may be exiting from its handler. The first process's failure is the run's. */
     if (entry->system && !entry->faulted) return;
@@ -100,6 +108,8 @@ bool exits_end(bool failed) {
         event_begin("exit");
         event_number("pid", entry->pid);
         event_number("parent", entry->parent);
+        event_number("after", entry->after);
+        event_number("forked", entry->forked);
         event_number("code", entry->code);
         event_text("program", entry->program);
         event_number("system", entry->system);

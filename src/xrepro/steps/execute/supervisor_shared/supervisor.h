@@ -132,6 +132,7 @@ bool reads_private_pipe(pid_t tid);
 bool executable_of(pid_t tid, char *path, size_t size);
 
 /* deaths.c */
+extern pid_t last_crashed;
 void note_exec(pid_t pid);
 bool note_signal(pid_t tid, int number);
 void note_exit(pid_t pid, int status);
