@@ -111,3 +111,40 @@ def test_a_crash_shows_the_variables_that_gos_optimiser_removes(tmp_path):
     assert verdict(result) == ("crash", {"TestInlined": "passed", "TestWalk": "failed"})
     (walk,) = (frame for frame in result["crashes"][0]["frames"] if str(frame["function"]).endswith(".walk"))
     assert (walk["arguments"]["steps"], walk["locals"]) == ("3", {"i": "1", "total": "13"})
+
+
+@pytest.mark.slow
+def test_the_files_that_flags_ask_for_are_kept(tmp_path):
+    function = "package p\nfunc F() int {\n\treturn 1\n}\n"
+    fuzz = "func FuzzF(f *testing.F) { f.Fuzz(func(t *testing.T, b []byte) { if len(b) > 0 { t.Fail() } }) }"
+    across = "-coverpkg=./... -coverprofile $XREPRO_LOGS/c.out"
+    profiles = "-cpuprofile cpu.out -memprofile=mem.out -trace trace.out -coverprofile c.out"
+    files = {
+        "go.mod": "module example.com/m\n\ngo 1.21\n",
+        "matrix.yml": "project: {source: {path: .}}\n",
+        **{f"{name}/p.go": function for name in ("one", "two", "untested")},
+        "one/p_test.go": source("func TestF(t *testing.T) { F() }"),
+        "two/p_test.go": source(f"func TestF(t *testing.T) {{ F() }}\n{fuzz}"),
+        "repro/all/case.yml": "build: xrepro-tests --compile -coverprofile=c.out\nrun: xrepro-tests\n",
+        "repro/across/case.yml": f"run: xrepro-tests {across} ./one ./untested\n",
+        "repro/profiles/case.yml": f"build: xrepro-tests --compile {profiles} ./one\nrun: xrepro-tests\n",
+        "repro/fuzz/case.yml": "build: xrepro-tests --compile -fuzz FuzzF ./two\nrun: xrepro-tests\n",
+    }
+    ran = cells.run(cells.write(tmp_path, files), cell("arm64"))
+
+    def kept(case, pattern):
+        (found,) = (path for path in ran.folder.rglob(pattern) if case in path.parts and "logs" in path.parts)
+        return found.read_bytes()
+
+    def counts(case):
+        first, *blocks = kept(case, "c.out").decode().splitlines()
+        assert first == "mode: set"
+        return sorted((block.split("/")[2], block.split()[-1]) for block in blocks)
+
+    assert [ran.of(case)["outcome"] for case in ("all", "across", "profiles", "fuzz")] == [*["pass"] * 3, "fail"]
+    assert counts("all") == [("one", "1"), ("two", "1"), ("untested", "0")]
+    assert counts("across") == [("one", "1"), ("untested", "0"), ("untested", "0")]  # as `go test` has it
+    assert counts("profiles") == [("one", "1")]
+    assert kept("profiles", "cpu.out")[:2] == kept("profiles", "mem.out")[:2] == b"\x1f\x8b"
+    assert kept("profiles", "trace.out").startswith(b"go 1.")
+    assert kept("fuzz", "FuzzF/*").startswith(b"go test fuzz v1")

@@ -16,6 +16,30 @@ keep() {
     sed -nE 's/^[[:space:]]*\{"((Test|Fuzz|Example)[^"]*)",.*/\1/p' "$main" >>"$kept.tests"
     shift
     printf '%s\n' "$@" >"$kept/arguments"
+    # With -coverpkg, this names go's files about the packages that the program does not import.
+    [ -f "${GOCOVERDIR-}/metafiles.txt" ] || return 0
+    grep -o '/[^"]*/covmeta[^"]*' "$GOCOVERDIR/metafiles.txt" | while IFS= read -r file; do
+        [ ! -f "$file" ] || cp "$file" "$kept"
+    done
+    sed "s|/[^\"]*/covmeta|$kept/covmeta|g" "$GOCOVERDIR/metafiles.txt" >"$kept/metafiles.txt"
+}
+
+# option NAME ARGUMENTS... prints the value that GOFLAGS or the arguments give to that flag of `go test`.
+option() {
+    name=$1 value='' before=''
+    shift
+    for word in ${GOFLAGS-} "$@"; do
+        flag=${word#-} flag=${flag#-} flag=${flag#test.}
+        if [ "$before" = "$name" ]; then value=$word before='' && continue; fi
+        case $word in -args | --args) break ;; -*) before=$flag ;; *) before='' && continue ;; esac
+        case $flag in "$name"=*) value=${flag#*=} ;; esac
+    done
+    printf '%s\n' "$value"
+}
+
+# within FOLDER PATH prints where the path leads from the folder.
+within() {
+    case $2 in /*) printf '%s\n' "$2" ;; *) printf '%s\n' "$1/$2" ;; esac
 }
 
 compile_here() {
@@ -25,6 +49,18 @@ compile_here() {
     export XREPRO_GO_VERBOSE
     # The case's own deadline is scaled for emulation, and takes the place of go's ten minutes.
     go test -count=1 -timeout=0 -exec "xrepro-tests-go --keep" "$@" >&2 || exit
+    output=$(option outputdir "$@") profile=$(option coverprofile "$@")
+    printf '%s\n' "$output" "$profile" >"$programs/files"
+    # So far go's profile has its first line, and the packages without tests.
+    profile=$(within "${output:-.}" "$profile")
+    [ ! -f "$profile" ] || mv "$profile" "$programs/coverage"
+}
+
+# Sets $output and $profile. The files that flags ask for go where they are kept, unless their paths are absolute.
+find_files() {
+    { IFS= read -r output && IFS= read -r profile; } <"$programs/files"
+    output=$(within "${logs%/tests/go/*}" "${output:-.}")
+    profile=${profile:+$(within "$output" "$profile")}
 }
 
 compile() {
@@ -64,8 +100,16 @@ any_of() {
     printf '^(%s)$' "$(paste -sd '|' -)"
 }
 
+# -fuzz writes it into a copy of the source that is thrown away.
+keep_fuzz_input() {
+    sed -n 's|^ *Failing input written to \(testdata/fuzz/[[:alnum:]_]*/[0-9a-f]*\)$|\1|p' "$job.log" | while read -r input; do
+        mkdir -p "$output/${input%/*}" && cp "$input" "$output/$input"
+    done
+}
+
 run_process() {
-    job=$logs/${1%.tests} kept=$programs/${1%%.*} chosen='' skipped=''
+    job=$logs/${1%.tests} kept=$programs/${1%%.*} chosen='' skipped='' counters=''
+    find_files
     { read -r package && read -r folder && read -r program && read -r verbose; } <"$job.tests"
     set --
     while IFS= read -r argument; do
@@ -74,7 +118,18 @@ run_process() {
         again-test.skip=*) skipped=$argument && continue ;;
         esac
         # The files for coverage were in a folder that go has removed.
-        case $argument in -test.v=* | -test.gocoverdir=* | -test.coverprofile=*) ;; *) set -- "$@" "$argument" ;; esac
+        case $argument in
+        -test.v=*) continue ;;
+        -test.outputdir=*) argument=-test.outputdir=$output ;;
+        -test.coverprofile=*) argument=-test.coverprofile=$job.coverage ;;
+        -test.gocoverdir=*)
+            counters=$(mktemp -d) || exit
+            export GOCOVERDIR="$counters"
+            [ ! -f "$kept/metafiles.txt" ] || cp "$kept/metafiles.txt" "$counters"
+            argument=-test.gocoverdir=$counters
+            ;;
+        esac
+        set -- "$@" "$argument"
     done <"$kept/arguments"
     if [ -n "$chosen" ]; then # the user's -run stays, so the other tests are skipped
         [ "$verbose" = test2json ] || exit 1 # there is no -skip before Go 1.20
@@ -86,6 +141,8 @@ run_process() {
     "$program" "-test.v=$verbose" "$@" >>"$job.log" 2>&1 </dev/null
     status=$?
     echo "$status" >"$job.status"
+    [ -z "$counters" ] || rm -rf "$counters"
+    case " $*" in *" -test.fuzz="*) keep_fuzz_input ;; esac
     # Go objects to os.Exit(0) in a test, but does not notice C's exit(0).
     [ "$verbose" = test2json ] || mark=^
     [ "$status" = 0 ] && { grep -aq "${mark}PASS\$" "$job.log" || ! grep -aq "$mark=== RUN" "$job.log"; } && exit
@@ -110,8 +167,14 @@ mkdir -p "$logs" && cd "$logs" || exit
 if [ -n "${XREPRO_AGAIN-}" ]; then plan_again; else cp "$@" .; fi
 set -- *.tests
 [ -f "$1" ] || exit 0
+find_files
+mkdir -p "$output" || exit
 printf '%s\n' "$@" | xargs -n 1 -P "${XREPRO_JOBS:-1}" xrepro-tests-go --process "$logs"
 status=$?
+if [ -f "$programs/coverage" ]; then
+    { [ -n "${XREPRO_AGAIN-}" ] && [ -f "$profile" ]; } || cat "$programs/coverage" >"$profile" || exit
+    for part in ./*.coverage; do [ ! -f "$part" ] || { tail -n +2 "$part" >>"$profile" && rm "$part"; } || exit; done
+fi
 
 # The packages that failed come last, where a reader looks.
 set --
