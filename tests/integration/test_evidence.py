@@ -84,7 +84,7 @@ def test_every_crash_of_a_run_is_kept(ran, where):
 def test_crashes_past_the_cap_count_and_say_so(ran):
     crashes = ran.of("many")["crashes"]
     assert [bool(crash["core"]) for crash in crashes] == [True] * 8 + [False] * 2
-    assert "already kept 8 " in crashes[-1]["notes"][0]
+    assert "at most 8" in crashes[-1]["notes"][0]
 
 
 @both

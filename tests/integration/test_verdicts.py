@@ -190,6 +190,20 @@ def test_long_output_is_compared_whole(tmp_path):
     assert "line 3000001 of the output is 'more'" in ran.of("wrong")["reason"]
 
 
+@pytest.mark.slow
+def test_a_rare_fault_does_not_hide_behind_many_expected_failures(tmp_path):
+    """Only a cell without isolation can count its runs."""
+    cases = {"crash": ("n", "{outcome: fail}, {outcome: crash, frame: known}"), "caught": ("h", "{tests: su*}")}
+    for name, (rare, expect) in cases.items():
+        count = f"echo >>{tmp_path}/{name}; [ $(wc -l <{tmp_path}/{name}) = 23 ] && w={rare} || w=1"
+        case = f"build: $CC t.c -o t\n{TAP} ok; {count}; ./t $w\nexpect: [{expect}]\n"
+        write(tmp_path / "repro" / name, {"case.yml": case, "t.c": TOOL})
+    ran = run(tmp_path, f"host-{NATIVE}-gcc-debug", "--repeat", "24")
+    assert ran.of("crash")["verdict"] == ran.of("caught")["verdict"] == "unexpected"
+    assert ran.of("crash")["crashes"][0]["frames"][0]["function"] == "alike"
+    assert "nothing expects caught SIGSEGV in known" in ran.of("caught")["reason"]
+
+
 def test_a_script_is_run_by_bash_and_an_input_keeps_its_lines(tmp_path):
     case = "run: ./run.sh && timeout 9 ./run.sh && test $(wc -l <input.sh) = 1"
     write(tmp_path / "repro/a", {"case.yml": case, "run.sh": "[[ a == a* ]]\n", "input.sh": "echo $1\n"})

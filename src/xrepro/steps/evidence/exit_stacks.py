@@ -30,11 +30,14 @@ class ExitStacks:
     @property
     def are_wanted(self) -> bool:
         """Whether further repeats should save their exits, which costs each that fails a new sandbox."""
-        return not self._read or not all(map(self._is_settled, self._read))
+        expectation = self._reproducer.case.expectation(self._reproducer.environment.cell)
+        lists_tests = any(each.tests for each in (*expectation.any, *expectation.also))  # which excuse no caught fault
+        return lists_tests or not self._read or not all(map(self._is_settled, self._read))
 
     def of_tests(self, seen: Observation, tests: Sequence[ProjectTest]) -> Stack | None:
         """The tests name the failure, so its stack is not worth running a whole suite again."""
-        stacks = self._read.setdefault(str([test.name for test in tests if test.has_failed]), [])
+        faulted = sorted({event.program for event in seen.of("exit") if event.faulted})
+        stacks = self._read.setdefault(str([[test.name for test in tests if test.has_failed], faulted]), [])
         stacks.append(stacks[0] if stacks else self._stack(seen, failing_exits(seen, tests)))
         return stacks[0]
 
