@@ -174,8 +174,8 @@ def test_a_failed_fetch_names_the_package_and_no_requirement_can_read_the_settin
 def test_a_failed_fetch_shows_no_token_of_the_index(tmp_path, index):
     folder, env, _ = index
     page = '<a href="gone-1.0-py3-none-any.whl">gone-1.0-py3-none-any.whl</a>'
-    cells.write(folder, {"secret-t0ken/gone/index.html": page})
-    url = env["PIP_INDEX_URL"].replace("://", "://me:secret@") + "/secret-t0ken/"
+    cells.write(folder, {"secret/gone/index.html": page})
+    url = env["PIP_INDEX_URL"].replace("://", "://me:secret@") + "/secret/"
     files = {"repro/a/case.yml": "run: python3 -c ''", "repro/a/requirements.txt": "gone"}
     ran = cells.run(cells.write(tmp_path / "app", files), HERE, env=env | {"PIP_INDEX_URL": url})
     assert "/.../gone/gone-1.0-py3-none-any.whl" in ran.of()["reason"]

@@ -15,11 +15,26 @@ from xrepro.errors import InfrastructureError
 
 
 def public(text: str, indexes: str = "") -> str:
-    """Without the passwords of its URLs, or the tokens that some services put in the paths of the `indexes`."""
+    """Without the passwords of its URLs, or what looks like a token in the paths of the `indexes`."""
     for path in re.findall(r"""https?://[^/\s]+(/[^\s"',|]*)""", indexes):
         for part in re.findall(r"/(?=[^/]*[A-Z\d])[^/]{12,}", path):
             text = text.replace(part, "/...")
     return re.sub(r"(?<=://)[^/\s]*@", "", text)
+
+
+def redacted(message: str, indexes: str) -> str:
+    """For a message, whose addresses need not work. Any part of an index's path may be a token, as may any query."""
+    found = re.findall(r"""https?://(?:[^/\s]*@)?([^/\s"',|]+)(/[^\s"',|?]*)""", indexes)
+    parts = {unquote(part) for _, path in found for part in path.split("/") if part}
+    # A path follows a URL's host, or an index's host, or stands alone. That leaves a Go module's name whole.
+    starts = "|".join([r"://[^/\s]*", *(re.escape(host) for host, _ in found), r"(?<![\w.~/-])"])
+
+    def hidden(address: re.Match[str]) -> str:
+        path = address[2].rstrip(".,:;)]")
+        shown = "/".join("..." if unquote(part) in parts else part for part in path.split("/"))
+        return address[1] + shown + address[2][len(path) :] + ("?..." if address[3] else "")
+
+    return public(re.sub(rf"""({starts})(/[^\s"'`<>?]*)(\?[^\s"'`<>]+)?""", hidden, message), indexes)
 
 
 def proxy_variables() -> dict[str, str]:

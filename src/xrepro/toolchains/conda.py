@@ -10,7 +10,7 @@ from typing import Any
 
 from xrepro.controller import process
 from xrepro.controller.cache import Cache, key_of
-from xrepro.controller.downloads import public
+from xrepro.controller.downloads import redacted
 from xrepro.errors import InfrastructureError, Unavailable
 
 MIRROR_VARIABLE = "XREPRO_CONDA_MIRROR"
@@ -58,7 +58,7 @@ def _ask(cache: Cache, wanted: str, action: str, **arguments: object) -> Any:
         process.capture([sys.executable, "-P", client, scratch], timeout=3600)
         answer = json.loads((scratch / "answer.json").read_text())
     if "unsolvable" in answer:
-        raise Unavailable("impossible", public(f"conda-forge has no {wanted}: {answer['unsolvable'][:300]}", channel))
+        raise Unavailable("impossible", f"conda-forge has no {wanted}: {redacted(answer['unsolvable'], channel)[:300]}")
     if "failed" in answer:
-        raise InfrastructureError(public(f"cannot get {wanted} from conda-forge: {answer['failed']}", channel))
+        raise InfrastructureError(redacted(f"cannot get {wanted} from conda-forge: {answer['failed']}", channel))
     return answer["result"]

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from xrepro.controller import activities, process
 from xrepro.controller.cache import is_plain, plain_folder
+from xrepro.controller.downloads import redacted
 from xrepro.controller.file_trees import remove_tree, walk
 from xrepro.distributions.debian.index import store_index, write_lists
 from xrepro.distributions.package_managers import apt_mirror_settings
@@ -41,7 +42,8 @@ def apt_get(place: Path, settings: Mapping[str, object], *arguments: str, cwd: P
         "APT::Update::Error-Mode": "any",
         "APT::Sandbox::User": "root",
     }
-    if login := re.search(r"(https?://)([^/\s:]*):?([^/\s]*)@([^/\s]+)", os.environ.get("XREPRO_DEBIAN_MIRROR", "")):
+    mirror = os.environ.get("XREPRO_DEBIAN_MIRROR", "")
+    if login := re.search(r"(https?://)([^/\s:]*):?([^/\s]*)@([^/\s]+)", mirror):
         scheme, user, password, host = map(unquote, login.groups())
         common["Dir::Etc::netrc"] = auth = place / "auth.conf"
         auth.touch(0o600)
@@ -49,7 +51,11 @@ def apt_get(place: Path, settings: Mapping[str, object], *arguments: str, cwd: P
     lines = [f'{name} "{value}";' for name, value in {**common, **settings}.items()]
     (place / "apt.conf").write_text("\n".join([*lines, *apt_mirror_settings(), ""]))
     env = {**os.environ, "APT_CONFIG": str(place / "apt.conf"), "LC_ALL": "C", "TMPDIR": str(place)}
-    process.succeed(["apt-get", *arguments], env=env, cwd=cwd, timeout=3600)
+    try:
+        process.succeed(["apt-get", *arguments], env=env, cwd=cwd, timeout=3600)
+    except process.ToolFailed as error:
+        error.args, error.output = (redacted(str(error), mirror),), redacted(error.output, mirror)
+        raise
 
 
 def fetch_index(suite: str, arch: str, mirrors: Sequence[str], index: Path) -> None:

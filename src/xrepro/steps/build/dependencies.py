@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xrepro.controller.cache import Cache, key_of
-from xrepro.controller.downloads import proxy_variables, public
+from xrepro.controller.downloads import proxy_variables, redacted
 from xrepro.controller.file_trees import copy_tree, file_digest, open_up, read_tail, remove_tree
 from xrepro.errors import InfrastructureError, UsageError
 from xrepro.hosts.contract import Share
@@ -164,4 +164,4 @@ def _complaint(said: str, start: str, settings: IndexSettings) -> str:
     indexes = "\n".join((*settings.env.values(), *map(os.fsdecode, settings.files.values())))
     lines = [line.strip() for line in said.splitlines() if line.strip()]
     first = next((index for index, line in enumerate(lines) if re.search(start, line)), -_QUOTED_LINES)
-    return "\n".join(public(line, indexes)[:500] for line in lines[first:][:_QUOTED_LINES])
+    return "\n".join(redacted(line, indexes)[:500] for line in lines[first:][:_QUOTED_LINES])

@@ -9,7 +9,7 @@ from packaging.utils import InvalidSdistFilename, canonicalize_name, canonicaliz
 
 from xrepro.controller.archives import cached_archive
 from xrepro.controller.cache import Cache
-from xrepro.controller.downloads import download, public
+from xrepro.controller.downloads import download, redacted
 from xrepro.controller.pip_settings import default_index, pip_settings
 from xrepro.errors import InfrastructureError
 from xrepro.model.project import PypiSource
@@ -34,7 +34,7 @@ def download_release(source: PypiSource, target: Path) -> None:
             problems.append(f"{page} lists no sdist of that version")
         except InfrastructureError as error:
             problems.append(str(error))
-    said = public("; ".join(problems), "\n".join(settings.values())) or "pip is set to use no index"
+    said = redacted("; ".join(problems), "\n".join(settings.values())) or "pip is set to use no index"
     raise InfrastructureError(f"cannot get {source.name} {source.version}: {said}")
 
 
