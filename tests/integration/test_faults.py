@@ -230,6 +230,15 @@ def test_a_full_cache_is_an_error_keeps_nothing_and_can_be_trimmed(tmp_path, dis
 
 
 @pytest.mark.xdist_group("faults")
+def test_a_build_that_fills_its_disk_is_an_error_whatever_it_says_afterwards(tmp_path, disk, env):
+    place, _, enter = disk
+    case = "build: head -c 30M /dev/zero >data || { rm data; seq 30000; exit 1; }\nrun: 'true'\n"
+    cells.write(tmp_path, {"repro/a/case.yml": case})
+    result = cells.run(tmp_path, LOCAL, env=env, prefix=(*enter, f"TMPDIR={place}")).of()
+    assert (result["outcome"], "the disk filled up" in result["reason"]) == ("error", True)
+
+
+@pytest.mark.xdist_group("faults")
 def test_a_run_whose_folder_fills_up_can_be_resumed(tmp_path, disk, env):
     place, outside, enter = disk
     fills = f"test -e {tmp_path}/go || cat /dev/zero >{place}/filler; seq 100000"

@@ -161,8 +161,9 @@ def _wanted_cxx(log: Path) -> bool:
 
 def _failure(cache: Cache, runner: JobRunner, what: str, status: int | None, log: Path, seconds: float) -> BuildFailed:
     output = read_tail(log, 1 << 16)
+    whole = read_tail(log, _LOG_LIMIT)  # a parallel build may say much more after the fault
     for symptom, (fault, remedy) in _MACHINE_FAULTS.items():
-        if re.search(symptom, output):
+        if re.search(symptom, whole):
             raise InfrastructureError(f"{fault} while building {what}. {remedy}.")
     how = f"did not finish in {_DEADLINE // 3600} hours" if status is None else f"failed with status {status}"
     reason = "\n".join([f"the build of {what} {how}", *_advice(cache, runner, output)])
