@@ -1,10 +1,11 @@
 """Builds of Python projects, through the real command."""
 
 import shutil
+import subprocess
 
 import cells
 import pytest
-from python_projects import HERE, NOTHING, S390X, SAMPLES, initialised, package
+from python_projects import HERE, NOTHING, S390X, SAMPLES, initialised, package, put_wheel
 
 
 def test_what_python_cannot_honour_is_skipped(tmp_path):
@@ -83,3 +84,48 @@ def test_an_extension_that_does_not_compile_is_no_pass(tmp_path, build):
     }
     result = cells.run(cells.write(tmp_path, files | NOTHING), HERE).of()
     assert (result["outcome"], "the extension b did not compile" in result["output"]) == ("build-failed", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cell", "settings"),
+    [
+        (
+            S390X,
+            'build-system = {requires = ["setuptools", "setuptools-scm"], build-backend = "setuptools.build_meta"}\n'
+            'tool = {setuptools.packages = ["tagged"], setuptools_scm = {}}',
+        ),
+        (
+            HERE,
+            'build-system = {requires = ["hatchling", "hatch-vcs"], build-backend = "hatchling.build"}\n'
+            'tool.hatch.version.source = "vcs"',
+        ),
+    ],
+    ids=["setuptools-scm", "hatch-vcs"],
+)
+def test_a_checkout_has_the_version_of_its_tag(tmp_path, cell, settings):
+    def git(*arguments):
+        as_anyone = ("-c", "user.name=a", "-c", "user.email=a@example.org")
+        return subprocess.check_output(["git", *as_anyone, *arguments], cwd=project, text=True).strip()
+
+    def version(*options):
+        result = cells.run(project, cell, *options, out=tmp_path / f"out-{len(runs)}", env=env).of()
+        runs.append(result)
+        return result["output"].strip() or result["reason"]
+
+    put_wheel(tmp_path, "taggedplugin", "1.0", ["tagged>=1"])
+    env, runs = {"PIP_FIND_LINKS": str(tmp_path / "taggedplugin")}, []
+    files = {
+        "pyproject.toml": f'project = {{name = "tagged", dynamic = ["version"]}}\n{settings}',
+        "tagged/__init__.py": "",
+        "matrix.yml": "project: {source: {path: .}}",
+        "repro/says.py": "# /// script\n# dependencies = ['taggedplugin']\n# ///\n"
+        "import importlib.metadata as about, taggedplugin\nprint(about.version('tagged'))",
+    }
+    project = cells.write(tmp_path / "app", files)
+    for command in ("init -q", "add .", "commit -qm first", "tag v1.2.3"):
+        git(*command.split())
+    assert version() == "1.2.3"
+    git("commit", "-qm", "second", "--allow-empty")
+    assert version() == f"1.2.4.dev1+g{git('rev-parse', 'HEAD')[:9]}"
+    assert version("--ref", "HEAD~") == "1.2.3"

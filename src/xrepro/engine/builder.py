@@ -189,7 +189,8 @@ class Builder:
         patches = (
             case.project.patches if case.project and self._project_language(cell, case.project) is language else ()
         )
-        steps = CellSteps(self.cache, self.budget, environment, language, source, patches, case)
+        trees = [self.source(cell, case.project)] if case.project else []
+        steps = CellSteps(self.cache, self.budget, environment, language, source, patches, case, trees=trees)
         # A case may add its own.
         key = ("dependencies", environment.key, language, source, patches, case.path, case.upgrade, case.from_source)
         return self._once(key, lambda: language.builds.dependencies(source, steps))

@@ -105,5 +105,9 @@ class Steps(ABC):
         """A dependency's tree, which this machine clones."""
 
     @abstractmethod
+    def describe(self, tree: Path, tags: str) -> str | None:
+        """What `git describe` says of the project's source or of a checked-out tree, if a tag matches that glob."""
+
+    @abstractmethod
     def place(self, share: Share) -> str:
         """The share's path as jobs see it."""

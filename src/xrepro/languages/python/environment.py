@@ -72,7 +72,7 @@ def _install(packages: PythonPackages, wishes: requirements.Wishes) -> Share:
 
 def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tuple[list[Share], Dependencies]:
     """The environments that the project's own is joined to, and all else that its build needs."""
-    steps = packages.steps
+    steps, unpatched = packages.steps, source
     source, on_source = _patched(source, steps)
     _require_python(packages, str(table(toml_of(source), "project").get("requires-python", "")))
 
@@ -81,7 +81,7 @@ def _of_project(source: Path, packages: PythonPackages, wanted: list[str]) -> tu
         step = replace(on_source, command=f"cd ./{shlex.quote(path)}", what="the project" if path == "." else path)
         if path == "." and _is_declarative(source):  # so an edit of the code needs no new answers
             step = replace(step, key=file_digest(source / "pyproject.toml"))
-        return packages.backend(source / path, with_crates(step, source, path, steps))
+        return packages.backend(source / path, with_crates(step, source, path, steps), unpatched)
 
     @cache
     def metadata(path: str) -> requirements.Metadata:

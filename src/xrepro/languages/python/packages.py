@@ -6,7 +6,7 @@ import shlex
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from packaging.metadata import parse_email
@@ -23,6 +23,7 @@ from xrepro.languages.python.installed import WHEEL_SOURCE
 from xrepro.languages.python.programs import programs
 from xrepro.languages.python.project_files import LEGACY_BACKEND, package_file, strings, table, text_of, toml_of
 from xrepro.languages.python.requirements import Metadata, Wishes, name_of
+from xrepro.languages.python.scm_version import version_variables
 from xrepro.languages.rust.crates import fetch_crates
 from xrepro.languages.rust.language import RUST
 from xrepro.toolchains.demands import Demand, UnfitCompiler
@@ -83,6 +84,7 @@ class PythonPackages:
         lines = repositories.URL.sub(lambda url: self._address(wheels[url[0]]), lines)
         lists = {
             "OVERRIDES": _as_file(wishes.overrides),
+            "OWN_PACKAGES": " ".join(wishes.own),
             "CONSTRAINTS": _as_file(wishes.pins),
             "INDEXED": _as_file([f"{url} {line}" for line, url in wishes.indexes.items()]),
             "OTHER_INDEXES": " ".join(wishes.other_indexes),
@@ -124,16 +126,18 @@ class PythonPackages:
                 for line in lines.splitlines()
             )
 
-    def backend(self, folder: Path, on_source: Step) -> Step:
-        """Gives a step on the source what its build backend needs. `folder` has the source's pyproject.toml."""
+    def backend(self, folder: Path, on_source: Step, tree: Path) -> Step:
+        """Gives a step on the source what its build backend needs.
+
+        `folder` has the source's pyproject.toml, and `tree` is the whole source, before any patch.
+        """
         system = table(toml_of(folder), "build-system")
         declared = strings(system.get("requires", ["setuptools>=40.8"]))
         backend = {
             "XREPRO_BACKEND": str(system.get("build-backend", LEGACY_BACKEND)),
             "XREPRO_BACKEND_PATH": ":".join(strings(system.get("backend-path"))),
+            **version_variables(folder, partial(self.steps.describe, tree)),
         }
-        if not (folder / "PKG-INFO").is_file():  # a checkout comes without the history that gives these the version
-            backend |= dict.fromkeys(("SETUPTOOLS_SCM_PRETEND_VERSION", "PDM_BUILD_SCM_VERSION"), "0.1.dev0")
 
         def given(requirements: list[str]) -> Step:
             share = self.install("build-packages", f"the build requirements of {on_source.what}", Wishes(requirements))
@@ -174,7 +178,7 @@ class PythonPackages:
         )
         step = Step(name=name, key="", command=command, what=release, shares=[sdist])
         self._building.append(release)
-        step = self.backend(source / folder, with_crates(step, source, folder, self.steps.on(source)))
+        step = self.backend(source / folder, with_crates(step, source, folder, self.steps.on(source)), fetched.path)
         self._building.pop()
         return replace(self.run_hook(step, "wheel"), mode="read")
 

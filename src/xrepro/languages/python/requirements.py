@@ -52,6 +52,7 @@ class Wishes:
     indexes: dict[str, str] = field(default_factory=dict)  # for the lines that must come from a certain one
     other_indexes: list[str] = field(default_factory=list)  # beside the user's
     overrides: list[str] = field(default_factory=list)  # in place of what any package requires under that name
+    own: list[str] = field(default_factory=list)  # names that the project's build installs, whoever requires them
     from_source: list[str] = field(default_factory=list)  # names, or `:all:`, whose wheels the user refuses
     hashes: list[tuple[str, str]] = field(default_factory=list)  # as in hashes.py
     as_of: str = ""  # a day, where an earlier fetch would not do

@@ -17,7 +17,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from xrepro.controller.pip_settings import default_index
 from xrepro.errors import InfrastructureError
 from xrepro.languages.python import hashes, overrides, poetry, repositories
-from xrepro.languages.python.project_files import listed, strings, table, toml_of
+from xrepro.languages.python.project_files import is_built, listed, strings, table, toml_of
 from xrepro.languages.python.requirements import Metadata, Wishes, name_of, requirements_file
 from xrepro.model.target import Target
 
@@ -123,7 +123,8 @@ class Resolution:
             for name, override in self._overrides.items()
         ]
         known = [*hashes.of_lock(self._lock), *hashes.of_requirements(self.root)]
-        return Wishes(self.lines, self.pins(), self.indexes, others, instead, hashes=known)
+        own = sorted({name_of(self.metadata_of(path).name) for path, _ in self.local if is_built(self.root / path)})
+        return Wishes(self.lines, self.pins(), self.indexes, others, instead, own, hashes=known)
 
     @cached_property
     def _lock(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from xrepro.controller.cache import Cache, key_of
@@ -22,7 +22,7 @@ from xrepro.steps.build.environment import CellEnvironment
 from xrepro.steps.build.fetch_settings import anonymous, with_credentials, write_settings
 from xrepro.steps.build.job_budget import JobBudget
 from xrepro.steps.build.project import copy_patches
-from xrepro.steps.build.sources import fetch_source
+from xrepro.steps.build.sources import SourceTree, fetch_source
 
 _DEADLINE = 3600
 _QUOTED_LINES = 8
@@ -41,6 +41,7 @@ class CellSteps(Steps):
     patches: Sequence[Path]
     case: Case
     folder: str = "."  # of the source, where steps start
+    trees: list[SourceTree] = field(default_factory=list)  # the project's, and those that have been checked out
 
     def __post_init__(self) -> None:
         self.cell = self.environment.cell
@@ -56,7 +57,11 @@ class CellSteps(Steps):
             tree = fetch_source(self.cache, source, suite="")
         except UsageError as error:  # such as a missing revision, which is no fault of the command line
             raise InfrastructureError(str(error)) from error
+        self.trees.append(tree)
         return Share("checkout", tree.path, "read", tree.digest)
+
+    def describe(self, tree: Path, tags: str) -> str | None:
+        return next((each.describe(tags) for each in self.trees if each.path == tree and each.describe), None)
 
     def place(self, share: Share) -> str:
         return self.environment.place(share)

@@ -1,8 +1,10 @@
 """Git sources, through a mirror in the cache, and what git knows of a working tree."""
 
 import contextlib
+import functools
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from xrepro.controller import process
@@ -61,6 +63,11 @@ def resolve(cache: Cache, source: GitSource) -> tuple[Path, str]:
         require_own(repository)
         raise UsageError(f"{public(source.url)} has no revision '{ref}'.{if_shallow(repository)}")
     return repository, commit
+
+
+def describer(repository: Path, commit: str) -> Callable[[str], str | None]:
+    """Few builds need it, so git is asked only then, and once for all cells."""
+    return functools.cache(lambda tags: ask(repository, "describe", "--tags", "--abbrev=9", f"--match={tags}", commit))
 
 
 def require_own(folder: Path) -> None:

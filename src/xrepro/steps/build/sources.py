@@ -2,8 +2,8 @@
 
 import functools
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from xrepro.controller import archives
@@ -30,6 +30,7 @@ class SourceTree:
     record: dict[str, str]  # for the result
     untracked: tuple[str, ...] = ()  # the files that a clean checkout would lack
     private: tuple[str, ...] = ()  # the folder's credentials, which the tree lacks
+    describe: Callable[[str], str | None] | None = field(default=None, compare=False, repr=False)  # by a glob for tags
 
 
 def fetch_source(
@@ -74,7 +75,7 @@ def _checkout(cache: Cache, source: GitSource) -> SourceTree:
     if (entry / "pointers").exists():
         record["lfs"] = "not fetched"
         warn(f"warning: {record['git']} has LFS files, which stay pointers without git-lfs")
-    return SourceTree(tree, key_of(key, source.folder), record)
+    return SourceTree(tree, key_of(key, source.folder), record, describe=git.describer(repository, commit))
 
 
 def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path], cases: Sequence[Path], ask: Ask) -> SourceTree:
@@ -109,4 +110,5 @@ def _snapshot(cache: Cache, folder: Path, leave_out: Sequence[Path], cases: Sequ
     if private := tuple(json.loads((entry / "private.json").read_text())):
         names = ", ".join(map(repr, private[:_MOST_NAMED])) + (" and more" if private[_MOST_NAMED:] else "")
         warn(f"warning: the source leaves out what looks like credentials, unless git tracks it: {names}")
-    return SourceTree(entry / "tree", key_of(key, untracked, *private), record, untracked, private)
+    describe = git.describer(folder, commit) if commit else None
+    return SourceTree(entry / "tree", key_of(key, untracked, *private), record, untracked, private, describe)

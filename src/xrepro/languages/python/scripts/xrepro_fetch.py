@@ -68,14 +68,18 @@ def check_hashes(known: list[list[str]]) -> None:
     finder.evaluate_link, prepare._get_prepared_distribution = note, check
 
 
-def override_requirements(lines: list[str]) -> None:
+def override_requirements(lines: list[str], own: list[str]) -> None:
     """pip has no such option, but it reads every package's requirements through this one function."""
     instead = {name_of(line): line for line in lines}
     constructors: Any = import_module("pip._internal.req.constructors")
     read = constructors.install_req_from_req_string
-    constructors.install_req_from_req_string = lambda line, *rest, **options: read(
-        instead.get(name_of(line), line), *rest, **options
-    )
+
+    def replaced(line: str) -> str:
+        # A plugin may require the project. Only a release of it can tell pip what an extra needs.
+        is_met = name_of(line) in own and "[" not in line.partition(";")[0]
+        return f'{name_of(line)}; python_version < "0"' if is_met else instead.get(name_of(line), line)
+
+    constructors.install_req_from_req_string = lambda line, *rest, **options: read(replaced(line), *rest, **options)
 
 
 def forbid_processes(event: str, arguments: tuple[Any, ...]) -> None:
@@ -101,8 +105,7 @@ if sys.platform == "darwin" and Path("/xrepro/libsystem").is_dir():
 # Nor may it import what it has just installed.
 sys.path[:] = [folder for folder in sys.path if not folder.startswith(os.environ["OUT"])]
 sys.addaudithook(forbid_processes)
-if overrides := os.environ.get("OVERRIDES"):
-    override_requirements(overrides.splitlines())
+override_requirements(os.environ["OVERRIDES"].splitlines(), os.environ["OWN_PACKAGES"].split())
 if hashes := json.loads(Path(os.environ["XREPRO_SETTINGS"], "hashes.json").read_bytes()):
     check_hashes(hashes)
 runpy.run_module("pip", run_name="__main__", alter_sys=True)
