@@ -30,6 +30,8 @@ def slow(*row):
         slow("platform_code/gated-check.c", "s390x", "byte-order", False, "gated-check.c:8"),
         slow("platform_code/gated-size.c", "arm64", "platform-code", False, "gated-size.c:5"),
         slow("platform_code/gated.py", "s390x", "byte-order", False, "gated.py:5"),
+        slow("platform_code/gated-alone.py", "s390x", "byte-order", False, "gated-alone.py:5"),
+        slow("platform_code/gated-elsewhere.py", "s390x", "byte-order", False, "gated-elsewhere.py:5"),
         slow("platform_code/concept", "armhf", "word-size", False, "main.cpp:5"),
         slow("platform_code/gated-test", "s390x", "byte-order", False, "frame.go:6"),
         slow("explain/miscall.c", "armhf", "calling-convention", False, "miscall.c:20"),
@@ -44,3 +46,4 @@ def test_the_factor_and_the_first_line(tmp_path, program, arch, factor, confirme
     assert [(each["factor"], each["confirmed"]) for each in found["causes"]] == [(factor, confirmed)], found["answer"]
     assert "{file}:{line}".format_map(found["locations"][0]) == place, found["answer"]
     assert found["remedy"]
+    assert "<module>" not in found["answer"]

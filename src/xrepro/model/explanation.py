@@ -30,6 +30,11 @@ class Location:
     source: dict[int, str] = field(default_factory=dict)  # a few lines around `line`, by number
     package: Package | None = None  # the dependency that the file is in
 
+    @property
+    def is_in_function(self) -> bool:
+        """Python's name for a file's top level tells a reader nothing."""
+        return bool(self.function) and self.function != "<module>"
+
 
 @dataclass(frozen=True, kw_only=True)
 class NewerRelease:

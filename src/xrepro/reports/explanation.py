@@ -109,7 +109,7 @@ def _places(found: Explanation) -> list[str]:
 
 
 def _place(location: Location) -> str:
-    inside = f" in {location.function}" if location.function else ""
+    inside = f" in {location.function}" if location.is_in_function else ""
     package = f" of {location.package}" if location.package else ""
     return f"{location.file}:{location.line}{package}{inside}{' (confirmed)' * location.confirmed}"
 

@@ -119,7 +119,8 @@ def _several_cures(failing: FailingCell) -> list[Conclusion]:
 
 
 def _machine_name(failing: FailingCell, stage: Stage = "name") -> list[Conclusion]:
-    return [failing.cured_by(factor) for factor in failing.cured(failing.curable(stage))]
+    found = [failing.cured_by(factor) for factor in failing.cured(failing.curable(stage))]
+    return found and (platform_code.behind_the_name(failing, found[0]) or found)
 
 
 def _provoked_on_the_neighbour(failing: FailingCell) -> list[Conclusion]:

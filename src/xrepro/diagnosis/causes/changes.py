@@ -13,6 +13,7 @@ Changes = tuple[str, ...]
 BASELINE = "baseline"
 ANY_VERSION = "any_version"  # of Rust, Go or Python: whichever fits the project
 WITHOUT = "without_"
+NAMED = "named_"  # and an architecture, whose name `uname` then gives
 
 
 def name_of(changes: Changes) -> str:
@@ -24,7 +25,7 @@ def parse_changes(text: str) -> Changes:
 
 
 def changed(cell: Cell, changes: Changes, catalog: Catalog) -> Cell:
-    """Beside those of factors.toml, a change is a value of an axis, `without_` and a trait, or `no_` and a rule."""
+    """Beside those of factors.toml, a change is an axis's value, or starts with `without_`, `named_` or `no_`."""
     for name in changes:
         if name in factor_table().changes:
             cell = _apply(cell, name, factor_table().changes[name], catalog)
@@ -36,6 +37,9 @@ def changed(cell: Cell, changes: Changes, catalog: Catalog) -> Cell:
             cell = replace(cell, os=catalog.systems[name])
         elif name.removeprefix(WITHOUT) in catalog.traits and name.startswith(WITHOUT):
             cell = replace(cell, traits=tuple(t for t in cell.traits if WITHOUT + t.name != name))
+        elif name.startswith(NAMED) and (other := catalog.arches.get(name.removeprefix(NAMED))):
+            named = replace(_renaming(name, other.machines[0]), env={"XREPRO_MACHINE_NAME": other.machines[0]})
+            cell = replace(cell, traits=(*cell.traits, named))
         elif name == ANY_VERSION:
             cell = replace(cell, toolchain=cell.toolchain.plain or cell.toolchain)
         elif toolchain := Names(catalog).toolchain.find(name):
@@ -73,14 +77,17 @@ def _apply(cell: Cell, name: str, change: CellChange, catalog: Catalog) -> Cell:
     if change.portable_code:
         added.append(Trait(name=f"x_{name}", portable_code=True))
     if change.renames:
-        claims: dict[str, bool | int | str] = {"machine": "aarch64" if cell.arch.name == "x86_64" else "x86_64"}
-        added.append(Trait(name=f"x_{name}", code=("machine_name",), only_linked=True, claims=claims))
+        added.append(_renaming(name, "aarch64" if cell.arch.name == "x86_64" else "x86_64"))
     if change.cpu:
         added.append(Trait(name=f"x_{name}", cpu=change.cpu, cpu_name=cell.arch.usual_cpu))
     for trait in added:
         if trait not in cell.traits:
             cell = replace(cell, traits=(*(t for t in cell.traits if t.name not in trait.conflicts), trait))
     return cell
+
+
+def _renaming(name: str, machine: str) -> Trait:
+    return Trait(name=f"x_{name}", code=("machine_name",), only_linked=True, claims={"machine": machine})
 
 
 def _dropped(cell: Cell, what: str, catalog: Catalog) -> tuple[Trait, ...]:

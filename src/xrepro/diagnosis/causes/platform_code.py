@@ -4,13 +4,14 @@ import re
 from dataclasses import replace
 
 from xrepro.diagnosis.causes import checkers
+from xrepro.diagnosis.causes.arch_comparison import ArchComparison
+from xrepro.diagnosis.causes.changes import NAMED
 from xrepro.diagnosis.causes.conclusion import Basis, Conclusion
 from xrepro.diagnosis.causes.experiments import LIKELY
 from xrepro.diagnosis.causes.factors import factor_table, unlisted
 from xrepro.diagnosis.causes.failing_cell import FailingCell
 from xrepro.diagnosis.causes.locations import LineSearch
 from xrepro.diagnosis.lines.own_code import lines_built
-from xrepro.model.cell import Cell
 
 _FACTOR = unlisted("platform-code")
 # What compilers say of another processor's header, flag, assembly or intrinsic.
@@ -30,10 +31,14 @@ def switched_off(failing: FailingCell) -> list[Conclusion]:
         return []
     for factor in failing.cured(factors):
         cured = failing.cured_by(factor)
-        if _loses_only_common_code(failing, cured.cells[-1]):  # which may be the very check that fails
+        contrast = failing.contrast(failing.cell, cured.cells[-1])
+        lost = lines_built(contrast, failing.cell) - lines_built(contrast, contrast.passing)
+        if lost and lost <= lines_built(contrast, failing.neighbour_cell):  # which may be the very check that fails
             if failing.arches.infer():
                 return []
-            cured = replace(cured, basis="loses-common-code", confirmed=False, passing=(failing.neighbour_cell,))
+            cured = _may_skip_the_check(failing, cured)
+        elif not lost and _asks_for_the_name(failing) and (other := behind_the_name(failing, cured)):
+            return other
         # Other code also moves what lies in memory, which can hide an overrun elsewhere.
         if failing.has_c and (found := checkers.undefined_behaviour(failing)):
             return [replace(cured, basis="may-hide-finding", confirmed=False, finding=found)]
@@ -41,10 +46,23 @@ def switched_off(failing: FailingCell) -> list[Conclusion]:
     return []
 
 
-def _loses_only_common_code(failing: FailingCell, portable: Cell) -> bool:
-    contrast = failing.contrast(failing.cell, portable)
-    lost = lines_built(contrast, failing.cell) - lines_built(contrast, portable)
-    return bool(lost) and lost <= lines_built(contrast, failing.neighbour_cell)
+def _asks_for_the_name(failing: FailingCell) -> bool:
+    return failing.experiments.sources.mention(r"platform\.(machine|processor|uname)|os\.uname", also_python=True)
+
+
+def behind_the_name(failing: FailingCell, cured: Conclusion) -> list[Conclusion]:
+    """What takes the place of a cure that hides the machine's name from Python, and so may only skip a check.
+
+    Under the failing machine's name, every machine runs the same code. If the neighbour passes it, that code is sound.
+    """
+    named = NAMED + failing.cell.arch.name
+    if failing.facts["language"] != "Python" or failing.experiments.match((*failing.neighbour, named)) != "pass":
+        return []
+    return ArchComparison(failing.experiments, failing.base, (named,)).infer() or [_may_skip_the_check(failing, cured)]
+
+
+def _may_skip_the_check(failing: FailingCell, cured: Conclusion) -> Conclusion:
+    return replace(cured, basis="loses-common-code", confirmed=False, passing=(failing.neighbour_cell,))
 
 
 def foreign_to_the_compiler(failing: FailingCell) -> list[Conclusion]:

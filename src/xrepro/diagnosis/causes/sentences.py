@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from xrepro.diagnosis.causes.changes import NAMED
 from xrepro.diagnosis.causes.checkers import innermost
 from xrepro.diagnosis.causes.conclusion import Conclusion
 from xrepro.diagnosis.causes.control import Control
@@ -61,8 +62,14 @@ def cause(found: Conclusion, failing: FailingCell) -> Cause:
 
 
 def says(*changes: str) -> str:
+    return " and ".join(map(_says, changes))
+
+
+def _says(change: str) -> str:
+    if change.startswith(NAMED):
+        return f"so that every machine calls itself {change.removeprefix(NAMED)}"
     known = factor_table().changes
-    return " and ".join(known[name].says if name in known else f"without the rule `{name[3:]}`" for name in changes)
+    return known[change].says if change in known else f"without the rule `{change[3:]}`"
 
 
 def answer(found: Explanation, cell: Cell, result: Result, *, located: bool) -> str:
@@ -142,7 +149,7 @@ def _verdict(found: Cause, cell: Cell) -> str:
 
 
 def _best_line(best: Location, *others: Location) -> str:
-    inside = f", in `{best.function}`" if best.function else ""
+    inside = f", in `{best.function}`" if best.is_in_function else ""
     place = f"`{best.file.replace('`', chr(39))}:{best.line}`{f' of {best.package}' if best.package else ''}{inside}"
     # The experiment confirms a function, and so a line only if no other line of it is in question.
     has_rival = any((other.file, other.function) == (best.file, best.function) for other in others)

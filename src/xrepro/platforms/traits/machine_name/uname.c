@@ -1,4 +1,6 @@
-/* Gives the machine the name of a common one that it is not, and changes nothing else. */
+/* Gives the machine the name that is asked for, or else that of a common one that it is not. */
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -6,6 +8,8 @@
 
 int uname(struct utsname *names) {
     if (syscall(SYS_uname, names)) return -1;
-    strcpy(names->machine, strcmp(names->machine, "x86_64") ? "x86_64" : "aarch64");
+    const char *name = getenv("XREPRO_MACHINE_NAME");
+    if (!name) name = strcmp(names->machine, "x86_64") ? "x86_64" : "aarch64";
+    snprintf(names->machine, sizeof names->machine, "%s", name);
     return 0;
 }

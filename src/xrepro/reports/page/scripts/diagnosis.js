@@ -16,7 +16,8 @@ function cellLink(cell) {
 
 function locationView(place) {
   const owner = place.package && ` of ${place.package.name} ${place.package.version}`;
-  const title = [element("code", {}, `${place.file}:${place.line}`), owner, place.function && quiet(` in ${place.function}`)];
+  const inside = place.function && place.function !== "<module>" ? quiet(` in ${place.function}`) : null;
+  const title = [element("code", {}, `${place.file}:${place.line}`), owner, inside];
   return element(
     "div",
     { class: "location" },
