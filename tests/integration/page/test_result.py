@@ -179,8 +179,8 @@ def test_a_hung_tool_is_named_and_files_of_one_name_differ(visit, real):
     assert [text[-9:] for text in links if text.endswith("/out.txt")] == ["a/out.txt", "b/out.txt"]
 
 
-@in_both_browsers
 def test_a_double_click_leaves_it_open_and_notes_have_no_backticks(page, show):
+    """Not in Firefox, to which Playwright sends a double click as two single ones."""
     show(run_of(crashed(X86, notes=("give `--repeat`",)), crashed(X86, "other", SEGFAULT, "reproduced")))
     closed = page.locator(".finding").last
     closed.locator("> summary").dblclick()
