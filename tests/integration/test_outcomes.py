@@ -51,6 +51,7 @@ CASES = {
     ),
     "other-message": ("run: echo no; exit 1\nexpect: [{outcome: fail, output: oops}]", "fail", "unexpected"),
     "unbuildable": ("build: $CC missing.c\nrun: exit 0", "build-failed", "unexpected"),
+    "quoted": ("build: echo 'char *a = \"cannot fork\" 1;' >a.c; $CC a.c\nrun: exit 0", "build-failed", "unexpected"),
     "known-unbuildable": (
         "build: $CC missing.c\nrun: exit 0\nexpect: [{outcome: build-failed, output: missing.c}]",
         "build-failed",

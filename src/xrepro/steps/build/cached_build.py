@@ -27,6 +27,8 @@ _DEADLINE = 4 * 3600
 _LOG_LIMIT = 64 << 20
 _CONFIGURATION_LOGS = ("config.log", "CMakeConfigureLog.yaml", "CMakeError.log", "meson-log.txt")
 _NOT_IN_FRAMEWORK = r"did not find header '[^']*' in framework '(\w+)' \(loaded from '[^']*/MacOSX"
+# A compiler shows it after its number, or above a caret. The program's own messages there are no fault of the machine.
+_QUOTED_SOURCE = re.compile(r"(?m)^ *\d+ \|.*|^.*\n(?=[ \t~]*\^[ ~^]*$)")
 _MACHINE_FAULTS = {
     "No space left on device|Disk quota exceeded": ("the disk filled up", "Make room, as `xrepro gc` does"),
     "Killed signal terminated program|unable to execute command: Killed": (
@@ -161,7 +163,7 @@ def _wanted_cxx(log: Path) -> bool:
 
 def _failure(cache: Cache, runner: JobRunner, what: str, status: int | None, log: Path, seconds: float) -> BuildFailed:
     output = read_tail(log, 1 << 16)
-    whole = read_tail(log, _LOG_LIMIT)  # a parallel build may say much more after the fault
+    whole = _QUOTED_SOURCE.sub("", read_tail(log, _LOG_LIMIT))  # a parallel build may say much more after the fault
     for symptom, (fault, remedy) in _MACHINE_FAULTS.items():
         if re.search(symptom, whole):
             raise InfrastructureError(f"{fault} while building {what}. {remedy}.")
