@@ -63,6 +63,20 @@ def test_untracked_credentials_are_left_out_and_test_data_is_not(tmp_path, caplo
     assert all((repr(name) in caplog.text) == (name not in kept) for name in OWN | DOUBTFUL)
 
 
+@pytest.mark.parametrize(
+    ("file", "text", "stays"),
+    [
+        ("Makefile", "include .env\n", True),
+        ("Makefile", "include $(top)/.env", True),
+        ("Makefile", "include .env.example", False),
+        ("setup.py", "os.environ, self.env", False),
+        ("app.py", "load('.env')", False),
+    ],
+)
+def test_outside_git_a_hidden_file_stays_if_the_build_names_it(tmp_path, file, text, stays):
+    assert (".env" in listed(snapshot(tmp_path, {file: text, ".env": "A=b"}, "true"))) == stays
+
+
 def test_a_credential_comes_back_once_git_tracks_it(tmp_path):
     assert listed(snapshot(tmp_path, {"a.c": "", ".env": "A=b"}, "git init -q; git add a.c")) == {"a.c"}
     assert listed(snapshot(tmp_path, [], "git add .env")) == {"a.c", ".env"}

@@ -23,9 +23,10 @@ def private_files(folder: Path, files: Mapping[str, Age]) -> list[str]:
     untracked = [name for name, age in files.items() if age.standing == Standing.UNTRACKED]
     in_git = len(untracked) < len(files)
     found = {name for name in untracked if _may_be_private(name, in_git) and _looks_secret(folder, name)}
-    if not in_git and (visible := [name for name in found if not _HIDDEN.search(name)]):
+    if found and not in_git:
         users = [name for name in files if not (name in found or _HIDDEN.search(name) or _DOCUMENT.search(name))]
-        found -= _named_in(folder, users, visible)
+        found -= _named_in(folder, users, [name for name in found if not _HIDDEN.search(name)])
+        found -= _named_in(folder, list(filter(BUILD_FILE.search, users)), list(found))
     return sorted(found)
 
 
@@ -44,8 +45,9 @@ def _looks_secret(folder: Path, name: str) -> bool:
 
 
 def _named_in(folder: Path, users: Sequence[str], names: Sequence[str]) -> set[str]:
-    texts = (_start(folder / user) for user in users)
-    return {name for text in texts for name in names if os.fsencode(name) in text}
+    words = {name: re.compile(rb"(?<!\w)%s(?![\w.-]*\w)" % re.escape(os.fsencode(name))) for name in names}
+    texts = (_start(folder / user) for user in users if names)
+    return {name for text in texts for name, word in words.items() if word.search(text)}
 
 
 def _start(path: Path) -> bytes:
