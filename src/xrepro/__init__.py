@@ -1,3 +1,3 @@
 """A cross-architecture CI matrix that reproduces crashes and hangs."""
 
-__version__ = "0.4.0"
+__version__ = "0.5.0"

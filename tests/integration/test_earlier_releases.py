@@ -6,7 +6,11 @@ import subprocess
 import pytest
 from cells import NATIVE, REPOSITORY, write, xrepro
 
-RELEASES = {"0.2.0": "2701a8a4f8bd52c98a8c624546e4737caa738003", "0.3.0": "458a0e92d38cc68a2c20448cd82fb63eb1797f77"}
+RELEASES = {
+    "0.2.0": "2701a8a4f8bd52c98a8c624546e4737caa738003",
+    "0.3.0": "458a0e92d38cc68a2c20448cd82fb63eb1797f77",
+    "0.4.0": "6227c96f197de857944b53f3e617a4eb3809b306",
+}
 CELL = f"host-{NATIVE}-gcc-debug-uchar"
 PROJECT = {
     "matrix.yml": f"version: 1\nmatrix: {{os: host, arch: {NATIVE}, toolchain: gcc, profile: debug, traits: uchar}}",

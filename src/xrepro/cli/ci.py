@@ -50,7 +50,7 @@ def github(
 ) -> None:
     """Write GitHub workflows for pull requests and nights.
 
-    Example: xrepro ci github --install https://example.org/xrepro.git@v0.4.0
+    Example: xrepro ci github --install https://example.org/xrepro.git@v0.5.0
     """
     setup = workflows.WorkflowSettings.of(options.open_matrix(file), install, fail_on, max_jobs)
     for path in workflows.write_files(setup.top, workflows.github_files(setup), force=force):
@@ -67,7 +67,7 @@ def gitlab(
 ) -> None:
     """Write a GitLab pipeline for merge requests and schedules.
 
-    Example: xrepro ci gitlab --install https://example.org/xrepro.git@v0.4.0
+    Example: xrepro ci gitlab --install https://example.org/xrepro.git@v0.5.0
     """
     setup = workflows.WorkflowSettings.of(options.open_matrix(file), install, fail_on, max_jobs)
     files, main = workflows.gitlab_files(setup), setup.top / ".gitlab-ci.yml"
