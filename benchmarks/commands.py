@@ -62,6 +62,8 @@ def _on_a_matrix(folder: Path, size: int, rounds: int) -> Iterator[Row]:
     yield _timed(f"`doctor` of one cell among {cells:,}", folder, rounds, "doctor", ARM64)
     if not size:
         yield _timed("`provision --check` of this machine", folder, 1, "provision", ARM64, "--check")
+        cost_of([XREPRO, "check-model"], cwd=folder)  # builds the probes
+        yield _timed("`check-model` of the Mac model", folder, rounds, "check-model")
         gc = _timed("`gc --dry-run` of the cache", folder, 1, "gc", "--dry-run")
         yield Row(gc.work, gc.ours, "`du`", [cost_of(["du", "-s", Cache().root]).seconds])
 
