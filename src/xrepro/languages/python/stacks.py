@@ -14,7 +14,7 @@ _LIBC = re.compile(r"/libc\.so|/libSystem\.")
 _IN_PROJECT = re.compile(r"/project(-\w+)?/(src|build)/")  # which may be an interpreter itself
 _RUNTIME_SOURCE = re.compile(
     r"^<frozen |/lib(64)?/python3\.\d+/(?!(site|dist)-packages/)|-packages/(_pytest|pytest|pluggy|xdist|execnet)/"
-    r"|/src/conda/python-\d"
+    r"|/src/conda/python(-split)?-\d"
     r"|/include/python3|/\.venv/bin/pytest$|/(xrepro_(tests|pytest|unittest)|pytest_timeout)\.py$"
 )
 _CYTHON_GLUE = re.compile(r"__pyx_(pw|tp|sq|mp|nb|getprop|setprop|specialmethod)_")
