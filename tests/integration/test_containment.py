@@ -52,13 +52,13 @@ RARE = {
     "unnamed-file": (f"{RUNAWAY} unnamed-file", DISK),
     "hidden-file": (f"{RUNAWAY} hidden-file", DISK),
     "hole": (f'cd "${{XREPRO_LOGS:-.}}"; {RUNAWAY} hole 0', DISK),
-    "depth": (f'cd "${{XREPRO_LOGS:-.}}"; {RUNAWAY} depth 0 210', DEPTH),
     "own-limits": (f"kill -STOP $PPID; kill -KILL $PPID; XREPRO_MAX_MEMORY=8G {RUNAWAY} memory", MEMORY),
 }
 OF_REPRODUCERS = {
     "burst": (f"{RUNAWAY} threads 0", PROCESSES),
     "logs": (f"echo before; cd $XREPRO_LOGS; {RUNAWAY} file 0", DISK),
 }
+DEEP = {"depth": (f'cd "${{XREPRO_LOGS:-.}}"; {RUNAWAY} depth 0 210', DEPTH)}
 # Too deep for Python to walk or remove, and too slow to make over 9p.
 ABYSS = {"abyss": (f'cd "${{XREPRO_LOGS:-.}}"; {RUNAWAY} depth 0 1500', DEPTH)}
 OF_BUILDS = {"output": (f"{RUNAWAY} output 0", LOG)}
@@ -112,7 +112,7 @@ def run(host, folder, *arguments, env=LIMITS, prefix=()):
     return cells.run(folder, host.cell, "--via", host.via, *arguments, env=env, prefix=prefix)
 
 
-def assert_each_is_stopped(host, folder, reproducers, builds, projects):
+def assert_each_is_stopped(host, folder, reproducers, builds, projects, env=LIMITS):
     """Each expects the failure that it could be mistaken for, which would make it count as passed."""
     cases, wanted = {"innocent": {"run": "true"}}, {"innocent": ("pass", "ok", None)}
     for kind, runaways in (("run", reproducers), ("build", builds), ("project", projects)):
@@ -122,7 +122,7 @@ def assert_each_is_stopped(host, folder, reproducers, builds, projects):
             cases[f"{kind}-{name}"] = {"run": "true", kind: own, "expect": [expect]}
             who = "reproducer" if kind == "run" else "build"
             wanted[f"{kind}-{name}"] = ("error", "error", f"the {who} was stopped: it {excess}")
-    ran = run(host, project(folder, cases))
+    ran = run(host, project(folder, cases), env=env)
     assert {r["case"]: (r["outcome"], r["verdict"], r["reason"]) for r in ran.results} == wanted
     assert ran.status == 3
     assert sum(path.lstat().st_size for path in ran.folder.rglob("*")) < 4 << 20
@@ -139,8 +139,14 @@ def test_a_runaway_costs_its_own_case(host, tmp_path):
 
 @pytest.mark.slow
 def test_a_runaway_cannot_hide(host, tmp_path):
-    reproducers, builds = (RARE, COMMON) if host is VM else (RARE | ABYSS, RARE | ABYSS)
-    assert_each_is_stopped(host, tmp_path, reproducers, builds, {})
+    assert_each_is_stopped(host, tmp_path, RARE, COMMON if host is VM else RARE, {})
+
+
+@pytest.mark.slow
+def test_folders_that_are_nested_too_deep_are_an_error(host, tmp_path):
+    """Without the small disk limit, since a job that hides folders is charged with what other tests write."""
+    reproducers, builds = (DEEP, {}) if host is VM else (DEEP | ABYSS, DEEP | ABYSS)
+    assert_each_is_stopped(host, tmp_path, reproducers, builds, {}, env={})
 
 
 @slow_on(DOCKER, VM)
