@@ -158,7 +158,7 @@ def test_no_signal_leaves_a_virtual_machine(tmp_path, sleep):
     def has_begun():
         """bubblewrap's command names the folder that the guest writes, and QEMU cannot outlive it."""
         with contextlib.suppress(FileNotFoundError):  # other runs' folders come and go
-            for folder in (path.parents[3] for path in scratch.glob(f"*/*/*/out/logs/{name}")):
+            for folder in (path.parents[3] for path in scratch.glob(f"*/*/out/logs/{name}")):
                 if folder not in seen and any("qemu-system" in command for command in commands_naming(folder)):
                     seen.append(folder)
                     return True
