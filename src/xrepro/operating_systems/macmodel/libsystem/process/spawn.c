@@ -102,7 +102,7 @@ static int spawn(pid_t *process, bool searches, const char *path, const list *ac
     int writer = HIDDEN(ends[1]);
     sigfillset(&all), pthread_sigmask(SIG_BLOCK, &all, &mask);
     bool replaces = settings->flags & MAC_POSIX_SPAWN_SETEXEC;
-    pid_t child = replaces ? 0 : _Fork();
+    pid_t child = replaces ? 0 : fork(); /* after _Fork, the lock that glibc takes to set SIGABRT may stay held */
     if (child < 0) error = error_to_mac(errno);
     if (!child) {
         sigset_t its = mask;
