@@ -132,8 +132,10 @@ class TaskRunner:
         reader = prepared.system.crash_reader(prepared.runner, trees, self._builder.debug_tools)
         sanitized = bool(environment.cell.sanitizers)
         runtime = RuntimeReports(environment.languages, sources, CrashFiles(self._store.root, built.env, sources.find))
-        finder = CrashFinder(reader, sources, self._store, repeats.new_folder, case.ignore_crashes, sanitized, runtime)
-        finder = replace(finder, assumes_repeats=not case.expectation(environment.cell).needs_every_stack)
+        assumes_repeats = not case.expectation(environment.cell).needs_every_stack
+        finder = CrashFinder(
+            reader, sources, self._store, repeats.new_folder, case.ignore_crashes, sanitized, runtime, assumes_repeats
+        )
         collector = EvidenceCollector(environment, case, (*built.shares, "/tmp/"), finder, reproducer)
         return collector, ExitStacks(self._builder.cache, reproducer, reader, sources)
 
