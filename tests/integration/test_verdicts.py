@@ -56,6 +56,8 @@ CASES = {
     "later-silent-script": (f"run: ./t k; sh -c 'test -f x' || exit 1\n{KNOWN}", "unexpected", "exit status 1"),
     "later-in-timeout": (f"run: timeout 99 sh -c './t k; ./t 3 || exit 1'\n{KNOWN}", "unexpected", "exit status 1"),
     "passed-on-by-subshell": (f"run: ./t k || (rm -f x; exit 1)\n{KNOWN}", "reproduced", ""),
+    "earlier-question": (f"run: if grep -q absent t.c; then exit; fi; ./t k || exit 1\n{KNOWN}", "reproduced", ""),
+    "earlier-program": (f"run: ./t 1; status=$?; ./t k; exit $status\n{KNOWN}", "unexpected", "exit status 1"),
     "later-allowed": ("run: ./t k; exit 5\nexpect: [{outcome: crash}, {outcome: fail}]", "reproduced", ""),
     "passed-on": (f"run: ./t k || exit 1\n{KNOWN}", "reproduced", ""),
     "passed-on-by-reader": (f"run: ./t k | grep -q right\n{KNOWN}", "reproduced", ""),

@@ -2,7 +2,7 @@
 
 import signal
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from xrepro.controller.file_trees import read_tail
 from xrepro.model.crash import Crash
@@ -21,6 +21,8 @@ def is_further_failure(seen: Observation, crashes: Sequence[Crash], *, tests_fai
     signals = [each.value for each in signal.Signals if any(death.signal == each.name for death in deaths)]
     alive = {pid for death in deaths for pid in death.alive.split()}
     chain = failing_exits(seen)
+    if not tests_failed:  # a tool that said no before the crash, as `if grep -q` does, is not the status's source
+        chain = list(takewhile(lambda each: each.after or not each.system, chain))
     if chain and not tests_failed and _is_of_a_later_program(chain, deaths[-1], signals):
         return True
     for process, child in zip_longest(chain, chain[1:]):
