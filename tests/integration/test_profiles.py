@@ -1,5 +1,7 @@
 """Each profile and flag trait takes effect, in a project that hard-codes the opposite."""
 
+import re
+
 import cells
 import pytest
 
@@ -81,6 +83,41 @@ def test_a_sanitizer_stops_the_fault_and_only_that(ran, arch, toolchain, profile
     result = ran.of(case, cell)
     assert result["outcome"] == "crash", (result["reason"], result["output"])
     assert "main" in cells.functions(result["crashes"][0])
+
+
+def test_a_sanitizer_is_heard_when_a_script_sets_its_options_and_drops_its_status(tmp_path):
+    source = """
+        #include <stdlib.h>
+        int main(int n, char **v) {
+            volatile int x = 2147483645;
+            if (n == 2) return ((char *)malloc(4))[4];
+            return x += n, n == 4;
+        }
+    """
+    old_report = "./t 1 2>log; sed s/==[0-9]*==/==99999==/ log >&2"
+    own_flag = "$CC -g -fsanitize=address t.c -o t"
+    table = {  # the profile, the build, the rest of case.yml, and the kind of crash
+        "replaced": ("asan", "", "run: ASAN_OPTIONS=detect_leaks=0 ./t 1; true", "heap-buffer-overflow"),
+        "cleared": ("ubsan", "", "run: env -i ./t 1 2; true", "signed-integer-overflow"),
+        "own": ("debug", own_flag, "run: env -i ./t 1; true", "heap-buffer-overflow"),
+        "ignored": ("asan", "", "run: env -i ./t 1; true\nignore_crashes: [t]", None),
+        "quoted": ("asan", "", f"run: unset ASAN_OPTIONS; {old_report}", None),
+        "recovered": (
+            "debug",
+            f"{own_flag} -fsanitize=undefined",
+            "run: env -i ASAN_OPTIONS=detect_leaks=0 ./t 1 2 3; true",
+            None,
+        ),
+    }
+    for name, (profile, build, rest, _) in table.items():
+        case = f"only: {{profile: {profile}}}\nbuild: {build or '$CC $CFLAGS t.c -o t'}\n{rest}\n"
+        cells.write(tmp_path / "repro" / name, {"case.yml": case, "t.c": source})
+    ran = cells.run(tmp_path, *(cells.cell(profile=profile) for profile in ("asan", "ubsan", "debug")))
+    for name, (profile, _, _, kind) in table.items():
+        result = ran.of(name, cells.cell(profile=profile))
+        assert result["outcome"] == ("crash" if kind else "pass"), (name, result["output"])
+        assert [crash["kind"] for crash in result["crashes"]] == [kind] * bool(kind)
+        assert re.search("AddressSanitizer|runtime error", result["output"]), name
 
 
 def test_a_compiler_that_is_named_by_its_path_and_version_gets_the_profile(tmp_path):

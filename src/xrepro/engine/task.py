@@ -130,11 +130,17 @@ class TaskRunner:
         environment, sources = prepared.environment, SourceFinder(built.trees)
         trees = {**built.trees, **environment.toolchain_trees}
         reader = prepared.system.crash_reader(prepared.runner, trees, self._builder.debug_tools)
-        sanitized = bool(environment.cell.sanitizers)
         runtime = RuntimeReports(environment.languages, sources, CrashFiles(self._store.root, built.env, sources.find))
-        assumes_repeats = not case.expectation(environment.cell).needs_every_stack
         finder = CrashFinder(
-            reader, sources, self._store, repeats.new_folder, case.ignore_crashes, sanitized, runtime, assumes_repeats
+            reader,
+            sources,
+            self._store,
+            repeats.new_folder,
+            case.ignore_crashes,
+            sanitized=bool(environment.cell.sanitizers) or built.has_sanitizer,
+            runtime=runtime,
+            assumes_repeats=not case.expectation(environment.cell).needs_every_stack,
+            ubsan_stops="-fno-sanitize-recover" in environment.cell.flags,
         )
         collector = EvidenceCollector(environment, case, (*built.shares, "/tmp/"), finder, reproducer)
         return collector, ExitStacks(self._builder.cache, reproducer, reader, sources)

@@ -14,7 +14,7 @@ from xrepro.steps.evidence.deadlocks import with_stuck_threads
 from xrepro.steps.evidence.file_store import FileStore
 from xrepro.steps.evidence.panics import RuntimeReports
 from xrepro.steps.evidence.source_lines import SourceFinder
-from xrepro.steps.evidence.tool_reports import read_tool_reports, with_raw_report, with_report
+from xrepro.steps.evidence.tool_reports import read_tool_reports, stopped_without_signal, with_raw_report, with_report
 from xrepro.steps.evidence.unread_crashes import with_unread_repeats
 from xrepro.steps.evidence.waiting_processes import with_waiters
 from xrepro.steps.evidence.web_content import disarm_sysroot
@@ -33,6 +33,7 @@ class CrashFinder:
     sanitized: bool
     runtime: RuntimeReports
     assumes_repeats: bool = True  # a crash that was not read is given the stack of those that look alike
+    ubsan_stops: bool = False  # at its first finding
 
     def find(self, seen: Observation) -> list[Crash]:
         """Deaths in the order that they came, then hangs with the likeliest culprit first."""
@@ -90,9 +91,10 @@ class CrashFinder:
             if event.signal and event.pid in reports:
                 process = ExaminedProcess(with_report(process.crash, *reports.pop(event.pid), self.store))
             yield process
-        for pid, (crash, raw) in reports.items():
-            # Without a death, a sanitizer's report may be one that the program recovered from.
-            if pid not in ignored and (crash.reader != "ubsan" or seen.end.code != 0):
+        for pid, (report, raw) in reports.items():
+            if pid not in ignored and (
+                crash := stopped_without_signal(seen, report, raw, ubsan_stops=self.ubsan_stops)
+            ):
                 yield ExaminedProcess(with_raw_report(crash, raw, self.new_folder(), self.store))
 
 

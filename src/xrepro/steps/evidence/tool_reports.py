@@ -30,7 +30,7 @@ def report_files(seen: Observation) -> Iterator[Path]:
 def read_tool_reports(seen: Observation, *, sanitized: bool) -> dict[int | None, tuple[Crash, Path]]:
     """Each process's report, and the file that holds it."""
     paths = list(report_files(seen))
-    if sanitized and not paths and seen.end.code != 0:
+    if sanitized and not paths and (seen.end.code != 0 or seen.of("exit")):
         paths = [seen.folder / "stderr"]  # the case has set the sanitizer's options itself
     reports = {}
     for path in paths:
@@ -40,6 +40,17 @@ def read_tool_reports(seen: Observation, *, sanitized: bool) -> dict[int | None,
                 pid = int(number[0]) if number else crash.pid
                 reports[pid] = replace(crash, pid=pid), path  # the last is the one that stopped it
     return reports
+
+
+def stopped_without_signal(seen: Observation, report: Crash, raw: Path, *, ubsan_stops: bool) -> Crash | None:
+    """A report without a death may be one that the program recovered from, or only text that the case printed."""
+    if raw != seen.folder / "stderr":
+        return report if report.reader != "ubsan" or seen.end.code != 0 else None
+    # UBSan names no process.
+    exits = [e for e in seen.of("exit") if e.pid == report.pid or (report.pid is None and ubsan_stops and not e.system)]
+    if len(exits) == 1:
+        return replace(report, program=report.program or exits[0].program)
+    return report if exits or seen.end.code != 0 else None
 
 
 def with_report(crash: Crash, report: Crash, raw: Path, store: FileStore) -> Crash:
