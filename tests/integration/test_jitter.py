@@ -125,7 +125,8 @@ def test_a_window_with_no_system_call_is_found(tmp_path):
     write(tmp_path, {"repro/lazy.c": PROGRAMS["lazy_start"], "repro/signal.c": signal_race})
     ran = run(tmp_path, cell(), JITTER, "--repeat", "100")
     assert ran.of("lazy", JITTER)["failures"] > ran.of("lazy", cell())["failures"]
-    assert ran.of("signal", JITTER)["failures"] >= 2 * ran.of("signal", cell())["failures"]
+    # About 62 and 30 runs fail, and chance moves their difference by about 7.
+    assert ran.of("signal", JITTER)["failures"] > ran.of("signal", cell())["failures"] + 10
 
 
 @pytest.mark.slow
