@@ -17,7 +17,10 @@ def run_programs(folder, cell_id, *names):
 @pytest.mark.parametrize("toolchain", ["gcc", pytest.param("clang", marks=pytest.mark.slow)])
 def test_a_race_is_a_labelled_finding_with_both_stacks(tmp_path, toolchain):
     checked = cell(NATIVE, toolchain, "tsan", "aligncheck", "floatcheck")
-    ran = run_programs(tmp_path, checked, "relaxed-flag", "released-flag", "fenced-flag", "negative-size")
+    case = "build: $CC $CFLAGS p.c -o p -pthread\nrun: env -i ./p\n"
+    source = (REPOSITORY / "tests/programs/checkers/fenced-flag.c").read_text()
+    write(tmp_path, {"repro/cleared/case.yml": case, "repro/cleared/p.c": source})
+    ran = run_programs(tmp_path, checked, "relaxed-flag", "released-flag", "fenced-flag", "cleared", "negative-size")
     race = ran.of("relaxed-flag")
     (crash,) = race["crashes"]
     assert (race["checker"], crash["signature"]) == ("data races", "data-race in main [int got=message]")
@@ -27,7 +30,8 @@ def test_a_race_is_a_labelled_finding_with_both_stacks(tmp_path, toolchain):
         assert f"data races {NOT_REPRODUCED}" in text
 
     assert ran.of("released-flag")["outcome"] == "pass"
-    assert ran.of("fenced-flag")["outcome"] == "skipped" and "fences" in ran.of("fenced-flag")["reason"]
+    for name in ("fenced-flag", "cleared"):
+        assert ran.of(name)["outcome"] == "skipped" and "fences" in ran.of(name)["reason"]
     assert [crash["kind"] for crash in ran.of("negative-size")["crashes"]] == ["float-cast-overflow"]
     assert "integer type" in ran.of("negative-size")["checker"]
 

@@ -32,11 +32,11 @@ BUGS = {
 }
 
 
-def run_scenarios(folder: Path, where: str, scenarios: dict[str, list[str]]):
+def run_scenarios(folder: Path, where: str, scenarios: dict[str, list[str]], under: str = ""):
     """One case for each scenario of each program. The scenario "" is all the correct ones."""
     for program, names in scenarios.items():
         for name in names:
-            case = f"build: $CC $CFLAGS {program}.c -o program -pthread\nrun: ./program {name}\ntimeout: 60\n"
+            case = f"build: $CC $CFLAGS {program}.c -o program -pthread\nrun: {under} ./program {name}\ntimeout: 60\n"
             sources = {file: (PROGRAMS / file).read_bytes() for file in ("jit.h", f"{program}.c")}
             write(folder / "repro" / (name or program), {"case.yml": case, **sources})
     return run(folder, where)
@@ -93,9 +93,9 @@ def test_stale_code_fails_and_nothing_else_is_blamed_on_the_model(tmp_path):
         ),
     ],
 )
-def test_a_pass_after_the_checks_have_ended_says_so(tmp_path, preset, program, ended, factors):
+def test_a_pass_after_the_checks_have_ended_says_so_even_with_no_environment(tmp_path, preset, program, ended, factors):
     write(tmp_path, {"matrix.yml": f"presets: {{board: {{cell: {cell('arm64')}, differences: [icache]}}}}"})
-    ran = run_scenarios(tmp_path, f"--like={preset}", {program: ["after_the_checks"]})
+    ran = run_scenarios(tmp_path, f"--like={preset}", {program: ["after_the_checks"]}, under="env -i")
     assert (ran.of()["outcome"], ran.of()["checks_ended"]) == ("pass", ended)
     assert "so a later fault would have passed" in " ".join(ran.stdout.split())
     lines = json.loads((ran.folder / "results.json").read_text())["differences"]

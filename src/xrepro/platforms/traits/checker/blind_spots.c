@@ -64,8 +64,7 @@ static void examine_all(void) {
 }
 
 __attribute__((constructor)) static void watch(void) {
-    if (!getenv("XREPRO_LOGS")) return;
-    snprintf(log_path, sizeof log_path, "%s/blind-spots", getenv("XREPRO_LOGS"));
+    snprintf(log_path, sizeof log_path, "%s/blind-spots", logs_folder());
     examine_all();
     if (__sanitizer_set_death_callback) __sanitizer_set_death_callback(examine_all); /* for what dlopen adds */
 }
