@@ -45,35 +45,36 @@ class Timing:
     ) -> Explanation:
         """It is `does-not-fail` if nothing failed with jitter, and `not-explained` if chance will do as the reason."""
         search = TimingSearch(self.experiments, dict(passes))
-        sighting = search.best_seed(effort, sought)
+        comparisons = list(search.comparisons(effort, sought))
         made = [self._record("jitter", cell, results) for cell, results in search.hunted.items() if results]
         found = Explanation(
             cell=search.cells[0].id, case=self.experiments.case.name, status="does-not-fail", reproduced=False
         )
         if not search.sightings:
             return replace(found, experiments=tuple(made), notes=self._not_seen(search))
-        first = sighting or search.sightings[0]
+        compared = comparisons[-1] if comparisons else None
+        first = compared.sighting if compared else search.sightings[0]
         found = replace(found, cell=first.cell.id, signature=first.failure.signature, reproduced=True)
         reproduced = sentences.reproduction(first.cell, first.result)
-        if sighting:
-            compared = search.compare(sighting)
-            made.append(self._record("no jitter", sighting.cell.without_jitter(), compared.plain))
-            made.append(self._record(f"seed {sighting.seed}", sighting.cell, compared.seeded, sighting.seed))
-            if compared.holds:
-                return self._explained(replace(found, experiments=tuple(made)), search, sighting, compared, locates)
+        for each in comparisons:
+            cell, seed = each.sighting.cell, each.sighting.seed
+            made.append(self._record("no jitter", cell.without_jitter(), each.plain))
+            made.append(self._record(f"seed {seed}", cell, each.seeded, seed))
+        if compared and compared.holds:
+            return self._explained(replace(found, experiments=tuple(made)), search, compared, locates)
+        is_chance = compared is not None and compared.fails_without_jitter
+        rare = _words("too-rare", jitter=_share(search.hunted[first.cell]))
         return replace(
             found,
             status="not-explained",
             comes_and_goes=True,
             experiments=tuple(made),
-            notes=(_words("not-timing"),),
-            answer=f"{reproduced} {sentences.UNSTEADY}",
+            notes=(_words("not-timing") if is_chance else rare,),
+            answer=f"{reproduced} {sentences.UNSTEADY if is_chance else _words('race-or-chance')}",
         )
 
-    def _explained(
-        self, found: Explanation, search: TimingSearch, sighting: Sighting, compared: Comparison, locates: bool
-    ) -> Explanation:
-        because = _words("because")
+    def _explained(self, found: Explanation, search: TimingSearch, compared: Comparison, locates: bool) -> Explanation:
+        sighting, because = compared.sighting, _words("because")
         rates = _words(
             "rates",
             jitter=_share(search.hunted[sighting.cell]),

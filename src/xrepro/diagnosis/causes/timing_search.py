@@ -55,9 +55,14 @@ class Sighting:
 class Comparison:
     """Runs with one seed and runs without jitter, which were made in a random order."""
 
+    sighting: Sighting
     seeded: list[Result]
     plain: list[Result]
     holds: bool
+
+    @property
+    def fails_without_jitter(self) -> bool:
+        return any(result.failures for result in self.plain)
 
 
 class TimingSearch:
@@ -73,18 +78,26 @@ class TimingSearch:
         is_apart = all(each.host_kind.isolates and not each.host_kind.boots_guest for each in passes.values())
         self._lanes = experiments.jobs * (3 if self._is_quick else 1) if is_apart else 1
 
-    def best_seed(self, effort: Effort, sought: SoughtFailure | None) -> Sighting | None:
-        """One that fails again, and at best every time."""
-        best, most = None, 0
+    def _repeating_seeds(self, effort: Effort, sought: SoughtFailure | None) -> Iterator[Sighting]:
+        """Those that fail again, beginning with those that do so every time."""
+        unsteady = []
         for sighting in islice(self._hunt(effort, sought), _SEEDS_TRIED):
             self.sightings.append(sighting)
             again = sum(map(sighting.shows_in, self._run([self.seeded(sighting)] * _RERUNS)))
-            best, most = (sighting, again) if again > most else (best, most)
-            if most == _RERUNS:
-                break
-        return best
+            if again == _RERUNS:
+                yield sighting
+            elif again:
+                unsteady.append(sighting)
+        yield from unsteady
 
-    def compare(self, sighting: Sighting) -> Comparison:
+    def comparisons(self, effort: Effort, sought: SoughtFailure | None) -> Iterator[Comparison]:
+        """A seed can fail again by luck, so the next is tried for as long as only runs with jitter have failed."""
+        for sighting in self._repeating_seeds(effort, sought):
+            yield (compared := self._compare(sighting))
+            if compared.holds or compared.fails_without_jitter or self._trials.is_late:
+                return
+
+    def _compare(self, sighting: Sighting) -> Comparison:
         """The order is random, so that a failure which follows the clock or a server cannot seem to follow the seed."""
         plain_cell, seeded, plain = sighting.cell.without_jitter(), list[Result](), list[Result]()
         for size in _CONTROL_ROUNDS:
@@ -94,10 +107,10 @@ class TimingSearch:
                 (plain if result.cell == plain_cell.id else seeded).append(result)
             hits, misses = sum(map(sighting.shows_in, seeded)), sum(result.outcome != "pass" for result in plain)
             if _luck(hits, len(seeded), misses, len(plain)) <= _LUCK:
-                return Comparison(seeded, plain, holds=True)
+                return Comparison(sighting, seeded, plain, holds=True)
             if hits < 1.5 * misses + len(seeded) / 6 or self._trials.is_late:
                 break
-        return Comparison(seeded, plain, holds=False)
+        return Comparison(sighting, seeded, plain, holds=False)
 
     def narrowed(self, first: Sighting) -> Task:
         """With the one hold that makes it fail, if there is one. Another seed may show it where the first does not."""
