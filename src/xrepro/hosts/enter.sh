@@ -33,8 +33,11 @@ while [ "$1" != -- ]; do
     overlay)
         ln -s "$2" "$3.lower"
         mkdir "$3" "$3.upper" "$3.work"
-        mount -n -t overlay -o "userxattr,lowerdir=$3.lower,upperdir=$3.upper,workdir=$3.work" overlay "$3" \
-            2>/dev/null || copy "$2" "$3"
+        # Over another overlay, as in a container, /proc gives wrong paths for mapped files, and no stack can be read.
+        if [ "$(stat -f -c %T "$2")" = overlayfs ] || ! mount -n -t overlay \
+            -o "userxattr,lowerdir=$3.lower,upperdir=$3.upper,workdir=$3.work" overlay "$3" 2>/dev/null; then
+            copy "$2" "$3"
+        fi
         ;;
     open)
         exec 9<"$2"
