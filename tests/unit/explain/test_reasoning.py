@@ -1,5 +1,6 @@
 """The reasoning alone, on faults that are hard to make for real. A rule stands in for the cells."""
 
+from collections import Counter
 from itertools import cycle
 from types import SimpleNamespace
 from typing import get_args
@@ -39,9 +40,15 @@ def is_unsigned(cell):
 
 
 @pytest.fixture
-def explain(monkeypatch, tmp_path):
+def runs():
+    return Counter()
+
+
+@pytest.fixture
+def explain(monkeypatch, tmp_path, runs):
     def explain(where, fails, lacks=lambda cell: False, name="case", mentions=False, failure="fail"):
         def run(_, task):
+            runs[task.cell] += task.repeat
             cell, status = task.cell, int(fails(task.cell))
             if lacks(cell):
                 return Result(cell=cell.id, case=name, outcome="error", verdict="error", reason="no | <b>mirror</b>")
@@ -142,6 +149,14 @@ def test_a_failure_that_ends_or_returns_by_itself_has_no_cause(explain, where):
     assert {factor for each in found for factor, _ in causes(each)} <= {"none"}
     assert not any(each.remedy for each in found)
     assert any(each.comes_and_goes and "comes and goes" in each.answer for each in found)
+
+
+@pytest.mark.parametrize("lucky_runs", [3, 6, 11])
+@pytest.mark.parametrize("lucky_arch", ["arm64", "s390x"])
+def test_an_architecture_that_passes_by_luck_is_no_cause(explain, runs, lucky_arch, lucky_runs):
+    """One coin in 16 fails its first four runs, and is then taken for a failure that always comes."""
+    found = explain("debian13-x86_64-gcc-debug", lambda cell: cell.arch.name != lucky_arch or runs[cell] > lucky_runs)
+    assert (causes(found), found.comes_and_goes) == ([], True)
 
 
 def test_a_failure_that_ends_during_the_first_runs_gets_no_experiments(explain):

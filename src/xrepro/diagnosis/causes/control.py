@@ -35,7 +35,9 @@ def control(experiments: Experiments, causes: Sequence[Conclusion]) -> Control:
     is_flaky, is_complete = observed.is_flaky, True
     for cell in chain(passing, *((*turn, *passing) for turn in turns)):
         should_pass = cell in passing
-        runs = observed.runs_to_clear(LIKELY if should_pass else SURE) if is_flaky or not should_pass else 1
+        # Among several cells that got only a few runs, one may well have passed by luck.
+        is_sure = not is_flaky and experiments.done[cell].runs >= observed.runs_to_clear(SURE)
+        runs = 1 if should_pass and is_sure else observed.runs_to_clear(LIKELY if should_pass else SURE)
         trial = experiments.again(cell, runs)
         if trial.match == "untried":
             is_complete = False
