@@ -15,6 +15,7 @@ from xrepro.diagnosis.causes.conclusion import Basis
 from xrepro.diagnosis.causes.experiments import Experiments
 from xrepro.diagnosis.causes.explain_failure import explain_failure
 from xrepro.diagnosis.causes.factors import factor_table
+from xrepro.diagnosis.causes.last_resorts import other_architecture
 from xrepro.diagnosis.causes.sentences import templates
 from xrepro.engine.task import TaskRunner
 from xrepro.engine.trials import Trials
@@ -156,6 +157,19 @@ def test_a_failure_that_ends_or_returns_by_itself_has_no_cause(explain, where):
 def test_an_architecture_that_passes_by_luck_is_no_cause(explain, runs, lucky_arch, lucky_runs):
     """One coin in 16 fails its first four runs, and is then taken for a failure that always comes."""
     found = explain("debian13-x86_64-gcc-debug", lambda cell: cell.arch.name != lucky_arch or runs[cell] > lucky_runs)
+    assert (causes(found), found.comes_and_goes) == ([], True)
+
+
+def test_a_pass_that_a_longer_trial_overturns_is_no_evidence(explain, runs, monkeypatch):
+    def stages(failing):
+        """In the order that they take in Go, where the longer trial comes after the comparison."""
+        failing.arches.widen(["x86_64", "i386"])
+        assert failing.arches.cells("pass")
+        assert not failing.passes_with("x86_64")
+        return other_architecture(failing)
+
+    monkeypatch.setattr("xrepro.diagnosis.causes.explain_failure.find_causes", stages)
+    found = explain("debian13-arm64-gcc-debug", lambda cell: cell.id != "debian13-x86_64-gcc-debug" or runs[cell] > 3)
     assert (causes(found), found.comes_and_goes) == ([], True)
 
 

@@ -28,6 +28,8 @@ def control(experiments: Experiments, causes: Sequence[Conclusion]) -> Control:
     """Runs the cells that passed and those that failed in turn, and each must do as it did before."""
     observed = experiments.observed
     assert observed
+    if any(experiments.done[cell].match == "same" for cause in causes for cell in cause.passing):
+        return "stopped-passing"  # already, when a later stage of the search gave it more runs
     passing, failing = _sides(experiments, causes)
     if not passing:  # so nothing was taken for a cure
         return "holds"
