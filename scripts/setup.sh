@@ -61,7 +61,7 @@ install_list run
 [ "$1" != machines ] || install_list machines
 [ "$1" != bench ] || install_list bench
 # Ubuntu has no Firefox ESR.
-[ "$1" != slow ] || (install_list slow) || echo "setup: going on without it, so the tests in Firefox will be skipped" >&2
+[ "$1" != slow ] || (install_list slow) || echo "setup: going on without them, so the tests that need them will be skipped" >&2
 
 if ! can_mount tmpfs; then
     allow_namespaces kernel.apparmor_restrict_unprivileged_userns 1 0
