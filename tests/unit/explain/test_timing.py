@@ -24,7 +24,7 @@ ALWAYS = 10_000
 
 @pytest.fixture
 def explain(tmp_path):
-    def explain(failing_runs):
+    def explain(failing_runs, fails_later=lambda seed, run: False):
         """Each seed fails in its first so many runs. The seed None stands for no jitter."""
         counts = Counter()
 
@@ -47,7 +47,8 @@ def explain(tmp_path):
         def batch(task, _):
             seed = task.case.jitter.seeds[0] if task.cell.has_jitter else None
             counts[seed] += 1
-            return result(task.cell, counts[seed] <= failing_runs.get(seed, 0), seed)
+            fails = counts[seed] <= failing_runs.get(seed, 0) or fails_later(seed, counts[seed])
+            return result(task.cell, fails, seed)
 
         case = Case(name="bug", path=tmp_path, run="true", jitter=JitterPlan(seeds=(1, 2, 3, 4)))
         builder = SimpleNamespace(prepare_cell=lambda *_: SimpleNamespace(environment=SimpleNamespace(slowdown=1)))
@@ -71,7 +72,7 @@ def explain(tmp_path):
 def test_a_seed_that_fails_again_by_luck_does_not_end_the_search(explain, lucky_runs):
     found = explain({1: lucky_runs, 3: ALWAYS})
     assert [(cause.factor, cause.confirmed) for cause in found.causes] == [("timing", True)]
-    assert "With the seed 3 it failed again in 6 of 6 runs" in found.answer
+    assert "With the seed 3 it failed again in 10 of 10 runs" in found.answer
 
 
 @pytest.mark.parametrize("lucky_runs", [1, 2, 3, 4])
@@ -80,6 +81,13 @@ def test_chance_is_not_blamed_while_only_runs_with_jitter_fail(explain, lucky_ru
     assert (found.status, found.causes, found.reproduced) == ("not-explained", (), True)
     assert "cannot tell a race from chance" in found.answer and UNSTEADY not in found.answer
     assert "It failed in 1 of 4 runs" in found.notes[0]
+
+
+@pytest.mark.parametrize("streak", [6, 7, 8])
+def test_a_coin_that_falls_the_right_way_for_a_while_is_no_race(explain, streak):
+    """The seed is found, fails twice more, and then has its streak while the cell without jitter passes."""
+    found = explain({1: 3 + streak}, fails_later=lambda seed, run: run > streak and run % 2)
+    assert (found.causes, found.locations, UNSTEADY in found.answer) == ((), (), True)
 
 
 def test_a_failure_without_jitter_ends_the_search(explain):

@@ -20,8 +20,10 @@ from xrepro.model.jitter import JitterPlan
 from xrepro.model.matrix import Task
 from xrepro.model.result import Result
 
-_LUCK = 0.0011  # the chance that a failure which ignores jitter looks as if it followed it. 6 to 0 just meets it.
-_CONTROL_ROUNDS = (6, 6, 12, 24)  # runs on each side
+# The chance that a failure which ignores jitter looks as if it followed it. 10 to 0 just meets it.
+# It is so small because every flaky case takes this test, and no later control doubts its answer.
+_LUCK = 0.00001
+_CONTROL_ROUNDS = (10, 14, 24, 48)  # runs on each side
 _SEEDS_TRIED, _RERUNS = 4, 2
 _QUICK_SECONDS = 1.0
 _PATIENT_SECONDS = 8  # for which a hang is watched once
