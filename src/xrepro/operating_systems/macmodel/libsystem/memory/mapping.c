@@ -68,13 +68,15 @@ int mac_msync(void *memory, size_t size, int flags) {
     return checked(msync(memory, size, flags_to_linux(ways, flags)));
 }
 
+/* Only the bytes that were named count, since Linux maps the heap in pieces of 4 KB, and so some pages only in part. */
+static bool is_mapped(uintptr_t address, size_t size) { return !msync((void *)(address & -4096), address % 4096 + size, MS_ASYNC); }
+
 /* Nearly all advice is a hint, after which a Mac may keep the contents. */
 int mac_madvise(void *memory, size_t size, int advice) {
     uintptr_t start = (uintptr_t)memory & -whole_pages(1);
-    size = whole_pages((uintptr_t)memory + size - start);
     if (advice == MAC_MADV_ZERO) not_modelled("MADV_ZERO");
-    if (advice < 0 || advice > MAC_MADV_CAN_REUSE || msync((void *)start, size, MS_ASYNC)) return fail(MAC_EINVAL);
-    if (advice == MAC_MADV_DONTNEED && !RULE("keptpages")) madvise((void *)start, size, MADV_DONTNEED);
+    if (advice < 0 || advice > MAC_MADV_CAN_REUSE || !is_mapped((uintptr_t)memory, size)) return fail(MAC_EINVAL);
+    if (advice == MAC_MADV_DONTNEED && !RULE("keptpages")) madvise((void *)start, whole_pages((uintptr_t)memory + size - start), MADV_DONTNEED);
     return 0;
 }
 
@@ -89,8 +91,9 @@ int mac_munlockall(void) { return fail(MAC_ENOSYS); }
 /* A Mac also answers for pages that are not mapped. */
 int mac_mincore(const void *memory, size_t size, char *states) {
     for (uintptr_t at = (uintptr_t)memory & -page_size(); at < (uintptr_t)memory + size; at += page_size()) {
-        unsigned char parts[4] = {0};
-        if (mincore((void *)at, page_size(), parts) && !RULE("unmappedpages")) return checked(-1);
+        unsigned char parts[4] = {0}, mapped = 0;
+        for (size_t part = 0; part < page_size() / 4096; part++) mapped |= !mincore((void *)(at + part * 4096), 4096, &parts[part]);
+        if (!mapped && !RULE("unmappedpages")) return checked(-1);
         *states++ = (parts[0] | parts[1] | parts[2] | parts[3]) & MAC_MINCORE_INCORE;
     }
     return 0;
