@@ -27,7 +27,8 @@ QUICK = {
 }
 FURTHER = {
     **dict.fromkeys(("abi-cxx", "asks-for-stack", "asks-with-mach", "correct", "cxx-strcpy", "modules"), ("pass", "")),
-    **dict.fromkeys(("jail-options-fixed", "node-label-fixed", "loads-framework", "locks-heap"), ("pass", "")),
+    **dict.fromkeys(("jail-options-fixed", "node-label-fixed", "loads-framework"), ("pass", "")),
+    **dict.fromkeys(("locks-heap", "protects-heap"), ("pass", "")),
     **dict.fromkeys(("applebranch", "jail-options", "node-label"), ("build-failed", "")),
     **dict.fromkeys(("nanoseconds", "one-missing-header", "short-string", "waits-unnamed"), ("fail", "")),
     **dict.fromkeys(("mprotect-line", "wrong-for-macos"), ("fail", "")),

@@ -39,6 +39,7 @@ void release_code(void *memory, size_t size);
 
 /* memory/mapping.c */
 void *reserve(uintptr_t hint, size_t size, size_t alignment);
+bool map_whole_pages(uintptr_t address, size_t size); /* false if a page of the range is not mapped at all */
 
 /* memory/jit.c */
 int jit_mmap_error(int protection, int flags);

@@ -63,6 +63,7 @@ mac_kern_return_t mac_vm_remap(mac_vm_map_t task, mac_vm_address_t *address, mac
     struct mapping from = find_mapping(source);
     if (!from.end || from.start > source) return MAC_KERN_INVALID_ADDRESS;
     if (!(from.protection & PROT_READ)) not_modelled("vm_remap of memory that cannot be read");
+    map_whole_pages(source, size);
     size = span(source, size), source = page_of(source);
     int error = mac_vm_map(task, address, size, mask, flags, 0, 0, false, MAC_VM_PROT_DEFAULT, MAC_VM_PROT_ALL, MAC_VM_INHERIT_COPY);
     if (error) return error;

@@ -57,8 +57,29 @@ int mac_munmap(void *memory, size_t size) {
     return release_code(memory, whole_pages(size)), checked(munmap(memory, whole_pages(size)));
 }
 
+static bool is_mapped(uintptr_t start, size_t size) { return !msync((void *)start, size, MS_ASYNC); }
+
+static void complete_page(uintptr_t page) {
+    uintptr_t end = page + MAC_PAGE_MAX_SIZE;
+    bool is_used = false;
+    for (uintptr_t piece = page; piece < end; piece += 4096) is_used |= is_mapped(piece, 4096);
+    for (uintptr_t piece = page; is_used && piece < end; piece += 4096) {
+        void *made = mmap((void *)piece, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (made != (void *)piece) munmap(made, 4096);
+    }
+}
+
+/* Linux maps the heap in pieces of 4 KB, so the pages at its ends lack some until they are asked for. */
+bool map_whole_pages(uintptr_t address, size_t size) {
+    uintptr_t start = address & -whole_pages(1), end = whole_pages(address + size);
+    if (is_mapped(start, end - start)) return true;
+    if (whole_pages(1) == MAC_PAGE_MAX_SIZE) complete_page(start), complete_page(end - MAC_PAGE_MAX_SIZE);
+    return is_mapped(start, end - start);
+}
+
 int mac_mprotect(void *memory, size_t size, int protection) {
     if (!is_page_aligned((uintptr_t)memory, "mprotect")) return fail(MAC_EINVAL);
+    map_whole_pages((uintptr_t)memory, size);
     return checked(protect_code(memory, whole_pages(size), (protection & 7) | (protection & PROT_WRITE ? PROT_READ : 0)));
 }
 
@@ -68,14 +89,11 @@ int mac_msync(void *memory, size_t size, int flags) {
     return checked(msync(memory, size, flags_to_linux(ways, flags)));
 }
 
-/* Only the bytes that were named count, since Linux maps the heap in pieces of 4 KB, and so some pages only in part. */
-static bool is_mapped(uintptr_t address, size_t size) { return !msync((void *)(address & -4096), address % 4096 + size, MS_ASYNC); }
-
 /* Nearly all advice is a hint, after which a Mac may keep the contents. */
 int mac_madvise(void *memory, size_t size, int advice) {
     uintptr_t start = (uintptr_t)memory & -whole_pages(1);
     if (advice == MAC_MADV_ZERO) not_modelled("MADV_ZERO");
-    if (advice < 0 || advice > MAC_MADV_CAN_REUSE || !is_mapped((uintptr_t)memory, size)) return fail(MAC_EINVAL);
+    if (advice < 0 || advice > MAC_MADV_CAN_REUSE || !map_whole_pages((uintptr_t)memory, size)) return fail(MAC_EINVAL);
     if (advice == MAC_MADV_DONTNEED && !RULE("keptpages")) madvise((void *)start, whole_pages((uintptr_t)memory + size - start), MADV_DONTNEED);
     return 0;
 }
